@@ -1,0 +1,170 @@
+"""What Python calls for a batch of games. Each call covers some rows, so threads can share one."""
+
+import numpy as np
+
+from .actions import ACTIONS, MAX_PLAYERS, is_legal, mark_actions, nth_action
+from .cards import NONE
+from .chance import below, next_seed, scramble
+from .compiler import entry, kernel
+from .edition import Table
+from .layout import Array, Bytes, Record, array
+from .observation import OBSERVATION_SIZE, Observation, Position
+from .observe import is_to_move, observe, show_secrets
+from .primitives import copy_record, opened, wipe
+from .rewards import reward_forfeit, reward_points, reward_win
+from .rounds import set_up
+from .state import Question, Settings, State
+from .turns import play_on
+
+# Orders that stand in place of an action.
+WAIT, RESTART = -2, -3
+SAMPLER_SALT = 0x5A5A5A5A5A5A5A5A
+
+
+class Plan(Settings):
+    """The settings of every episode in a batch."""
+
+    points: int  # the reward is "points", not "win"
+    max_cycles: int
+
+
+class Slot(State):
+    """A game, with what its place in the batch adds."""
+
+    seed: int
+    cycles: int
+    sampler: Array = array(1, dtype=np.uint64)  # apart, so that sampling changes no deal
+
+
+class Outcome(Record):
+    """What a step did to one game."""
+
+    rewards: Array = array(MAX_PLAYERS, dtype=np.float32)
+    scores: Array = array(MAX_PLAYERS, dtype=np.int32)
+    seat: int
+    winner: int
+    terminated: bool = array(dtype=np.bool_)
+    truncated: bool = array(dtype=np.bool_)
+    round_over: bool = array(dtype=np.bool_)
+
+
+@entry
+def step_games(
+    start: int,
+    stop: int,
+    games: Bytes,
+    finished: Bytes,
+    edition: Bytes,
+    plan_data: Bytes,
+    actions: Array,
+    outcomes: Bytes,
+    observations: Bytes,
+    masks: Bytes,
+) -> None:
+    """Step each game. One that ends is copied to `finished`, and the next begins."""
+    table, plan = opened(edition, Table), opened(plan_data, Plan)
+    for row in range(start, stop):
+        slot, outcome = opened(games[row], Slot), opened(outcomes[row], Outcome)
+        state, action = opened(games[row], State), actions[row]
+        outcome.terminated = outcome.truncated = outcome.round_over = False
+        if action >= 0:
+            step(slot, state, table, plan, action, outcome)
+        if outcome.terminated or outcome.truncated:
+            copy_record(state, opened(finished[row], State))
+            slot.seed = next_seed(slot.seed)
+        if outcome.terminated or outcome.truncated or action == RESTART:
+            restart(slot, state, table, opened(plan_data, Settings))
+        if action < 0:
+            report(state, outcome)
+            for seat in range(state.players):
+                outcome.rewards[seat] = 0.0
+        if action != WAIT:
+            outcome.seat = state.seat
+            wipe(observations[row], OBSERVATION_SIZE)
+            observe(state, table, state.seat, opened(observations[row], Observation))
+            mark_actions(state.legal, masks[row])
+
+
+@kernel
+def step(slot: Slot, state: State, table: Table, plan: Plan, action: int, outcome: Outcome) -> None:
+    if not is_legal(action, state.legal):
+        reward_forfeit(state, outcome.rewards)
+        report(state, outcome)
+        outcome.terminated = True
+        return
+    report(state, outcome)
+    rounds = state.rounds
+    play_on(state, table, action)
+    if plan.points:
+        reward_points(state, outcome.scores, outcome.rewards)
+    else:
+        reward_win(state, outcome.rewards)
+    report(state, outcome)
+    slot.cycles += 1
+    outcome.terminated = state.question == Question.OVER
+    outcome.truncated = slot.cycles == plan.max_cycles and not outcome.terminated
+    outcome.round_over = outcome.terminated or state.rounds > rounds
+
+
+@kernel
+def report(state: State, outcome: Outcome) -> None:
+    outcome.winner = state.winner
+    for seat in range(MAX_PLAYERS):
+        outcome.scores[seat] = state.scores[seat]
+
+
+@kernel
+def restart(slot: Slot, state: State, table: Table, settings: Settings) -> None:
+    slot.cycles = 0
+    slot.sampler[0] = scramble(slot.seed ^ SAMPLER_SALT)
+    while True:
+        set_up(state, table, settings, slot.seed)
+        play_on(state, table, NONE)
+        if state.question != Question.OVER:
+            return
+        slot.seed = next_seed(slot.seed)  # with tiny hands, a game may hold no decision
+
+
+@entry
+def first_illegal(games: Bytes, actions: Array, strict: bool, moving: Array) -> int:
+    """The first moving game whose action is out of range or, if `strict`, illegal; or NONE."""
+    for row in range(len(games)):
+        if moving[row]:
+            if not 0 <= actions[row] < ACTIONS:
+                return row
+            if strict and not is_legal(actions[row], opened(games[row], State).legal):
+                return row
+    return NONE
+
+
+@entry
+def sample_actions(start: int, stop: int, games: Bytes, actions: Array) -> None:
+    for row in range(start, stop):
+        slot = opened(games[row], Slot)
+        actions[row] = nth_action(slot.legal, below(slot.sampler, slot.choices))
+
+
+@entry
+def look_at_games(
+    games: Bytes, edition: Bytes, rows: Array, seats: Array, observations: Bytes, masks: Bytes
+) -> None:
+    """Fill in a zeroed observation and mask for each of the rows, as its seat sees it."""
+    for index in range(len(rows)):
+        state, seat = opened(games[rows[index]], State), seats[index]
+        observe(state, opened(edition, Table), seat, opened(observations[index], Observation))
+        if is_to_move(state, seat):
+            mark_actions(state.legal, masks[index])
+
+
+@entry
+def add_secrets(games: Bytes, positions: Bytes) -> None:
+    for row in range(len(games)):
+        show_secrets(opened(games[row], State), opened(positions[row], Position))
+
+
+@entry
+def next_seeds(games: Bytes, chosen: Array) -> None:
+    for row in range(len(games)):
+        if chosen[row]:
+            slot = opened(games[row], Slot)
+            slot.seed = next_seed(slot.seed)
