@@ -1,0 +1,65 @@
+"""What every agent shares."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pandaspin_env import Edition, Game, IllegalMoveError, Move, SettingError
+from pandaspin_env.engine.actions import ACTIONS
+from pandaspin_env.engine.layout import Array, Bytes
+from pandaspin_env.engine.observation import OBSERVATION_SIZE
+from pandaspin_env.files import FilePath
+from pandaspin_env.settings import as_edition, as_seed
+
+
+class Agent(ABC):
+    """A player. It is handed observations and nothing else, so it cannot see a hidden card.
+
+    A subclass writes `decide`, and takes any randomness from `self.rng`.
+    """
+
+    def __init__(self, seed: int | None = None, edition: Edition | FilePath | None = None) -> None:
+        self.edition = as_edition(edition)
+        self.reseed(seed)
+
+    @abstractmethod
+    def decide(self, observations: Bytes, masks: Bytes) -> Array:
+        """A legal action for each row."""
+
+    def reseed(self, seed: int | None) -> None:
+        self.rng = np.random.default_rng(as_seed(seed))
+
+    def act(self, observation: Mapping[str, Any]) -> Any:
+        """An action for an observation, or an array of them for a batch of observations."""
+        observations, masks = as_rows(observation)
+        actions = self.decide(observations, masks)
+        return int(actions[0]) if np.ndim(observation["action_mask"]) == 1 else actions
+
+    def choose(self, game: Game) -> Move:
+        """A whole move for the seat to move, from what that seat may know."""
+        if game.to_move is None:
+            raise IllegalMoveError("the game is over, so there is no move to choose")
+        if game.edition != self.edition:
+            self.edition = game.edition
+        return game._move_by(self.act)
+
+
+def as_rows(observation: Mapping[str, Any]) -> tuple[Bytes, Bytes]:
+    """One observation or a batch, as two checked tables with a row each."""
+    try:
+        vectors, masks = observation["observation"], observation["action_mask"]
+    except (KeyError, TypeError, IndexError):
+        raise SettingError(
+            "an observation is a dict with 'observation' and 'action_mask'"
+        ) from None
+    vectors, masks = (np.array(rows, np.int8, ndmin=2, order="C") for rows in (vectors, masks))
+    if vectors.shape != (len(masks), OBSERVATION_SIZE) or masks.shape[1:] != (ACTIONS,):
+        raise SettingError(
+            f"an observation has {OBSERVATION_SIZE} numbers and a mask of {ACTIONS}, "
+            f"not shapes {vectors.shape} and {masks.shape}"
+        )
+    if not masks.any(axis=1).all():
+        raise IllegalMoveError("the observation has no legal action: its seat is not to move")
+    return vectors, masks

@@ -1,0 +1,68 @@
+"""Going through the ways to pay for a bet, and other small questions about the legal actions."""
+
+from pandaspin_env.engine.actions import FIRST_TARGET
+from pandaspin_env.engine.cards import AFTER, CARDS, NONE
+from pandaspin_env.engine.compiler import kernel
+from pandaspin_env.engine.edition import Table
+from pandaspin_env.engine.layout import Array, Record, array
+from pandaspin_env.engine.payment import add_next_cards
+from pandaspin_env.engine.primitives import blank, each_downward
+from pandaspin_env.engine.sets import WORDS, Cards, add, among, first, has, remove, set_of, without
+from pandaspin_env.engine.state import State, clockwise
+
+ALL_CARDS = set_of(range(CARDS))
+
+
+class Pile(Record):
+    cards: Array = array(WORDS)
+
+
+@kernel
+def next_payment(state: State, table: Table, kept: Cards) -> bool:
+    """Change the picked cards to the next full payment of the declared bet, if there is one.
+
+    Begin with just the cards `kept` picked; those are picked again when the payments run out.
+    """
+    tried = unpick(state, kept)
+    while True:
+        options = blank(Pile)
+        add_next_cards(state, table, options.cards)
+        card = first(among(options.cards, ALL_CARDS if tried == NONE else after(tried)))
+        if card != NONE:
+            add(card, state.picked)
+            tried = NONE
+        elif tried == NONE:
+            return True  # the engine offers no dead end, so nothing is left to pay
+        else:
+            tried = unpick(state, kept)
+            if tried == NONE:
+                return False
+
+
+@kernel
+def after(card: int) -> tuple[int, int]:
+    return AFTER[card, 0], AFTER[card, 1]
+
+
+@kernel
+def unpick(state: State, kept: Cards) -> int:
+    for card in each_downward(without(state.picked, kept)):
+        remove(card, state.picked)
+        return card
+    return NONE
+
+
+@kernel
+def legal_cards(state: State) -> tuple[int, int]:
+    return among(state.legal, ALL_CARDS)
+
+
+@kernel
+def best_target(state: State, worth: Array) -> int:
+    """The legal `target` action whose seat has the most of `worth`; the nearest on a tie."""
+    best, most = NONE, 0
+    for steps in range(1, state.players):
+        amount = worth[clockwise(state, state.seat, steps)]
+        if has(state.legal, FIRST_TARGET + steps - 1) and (best == NONE or amount > most):
+            best, most = FIRST_TARGET + steps - 1, amount
+    return best

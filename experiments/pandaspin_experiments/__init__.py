@@ -1,0 +1,1 @@
+"""Training, tournaments, studies and play. Importing this package loads nothing heavy."""

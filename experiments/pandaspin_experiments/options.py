@@ -1,0 +1,45 @@
+"""The options that the commands share. A settings dataclass is its own command line."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import tyro
+
+from pandaspin_env.settings import as_edition
+
+Options = TypeVar("Options")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameOptions:
+    players: int = 2
+    """Seats at the table, 2 to 5."""
+    abilities: bool = True
+    """Heralds activate the mandate's ability."""
+    variant: bool = False
+    """Heralds may be played as symbols."""
+    mandate: tuple[str, ...] = ()
+    """The animals in the mandate deck. By default, all twelve."""
+    suits: tuple[str, ...] = ()
+    """The suits in play. By default, drawn for each game."""
+    panda: str | None = None
+    """The panda tile, hungry or spinning. By default, drawn for each game."""
+    edition: str | None = None
+    """An edition's TOML file. By default, the house edition."""
+
+    def game_settings(self) -> dict[str, Any]:
+        """The keywords of `Game` and of the environments."""
+        return {
+            "players": self.players,
+            "abilities": self.abilities,
+            "variant": self.variant,
+            "mandate": self.mandate or None,
+            "suits": self.suits or None,
+            "panda": self.panda,
+            "edition": as_edition(self.edition),
+        }
+
+
+def parse(options: type[Options], command: str, argv: Sequence[str]) -> Options:
+    return tyro.cli(options, prog=f"pandaspin {command}", args=argv)
