@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .drawing import table_svg
 from .editions import Edition
 from .engine import one
 from .engine.actions import ACTIONS
@@ -164,6 +165,13 @@ class Game:
             [*deals, *to_come],
             [*moves, *([] for _ in to_come)],
         )
+
+    def svg(self, seat: int | None = None) -> str:
+        """A picture of the table as the seat sees it, or with all hands shown."""
+        return table_svg(self.view(seat))
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
 
     def __str__(self) -> str:
         return table_text(self.view())

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,15 @@ from pandaspin_env.engine.layout import Array, Bytes
 from pandaspin_env.engine.observation import OBSERVATION_SIZE
 from pandaspin_env.files import FilePath
 from pandaspin_env.settings import as_edition, as_seed
+
+
+class Assessment(NamedTuple):
+    """What an agent makes of one observation."""
+
+    probabilities: Array
+    """By action. An agent with no network puts them all on the action that it takes."""
+    value: float | None
+    """The reward that it expects from here, if it has an estimate: above 0 it is ahead."""
 
 
 class Agent(ABC):
@@ -36,6 +45,12 @@ class Agent(ABC):
         observations, masks = as_rows(observation)
         actions = self.decide(observations, masks)
         return int(actions[0]) if np.ndim(observation["action_mask"]) == 1 else actions
+
+    def assess(self, observation: Mapping[str, Any]) -> Assessment:
+        """How it rates the actions of one observation, and the position."""
+        probabilities = np.zeros(ACTIONS)
+        probabilities[self.act(observation)] = 1
+        return Assessment(probabilities, None)
 
     def choose(self, game: Game) -> Move:
         """A whole move for the seat to move, from what that seat may know."""

@@ -6,6 +6,7 @@ Nothing here knows the game, and no other file touches numba's internals.
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
