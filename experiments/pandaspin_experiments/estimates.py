@@ -1,0 +1,35 @@
+"""Means with 95% intervals. The unit is a deal: the games of one deal are not independent."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Z = 1.959964  # the normal distribution's 97.5% point
+
+
+class Estimate(NamedTuple):
+    """A mean, and the ends of its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+    def __format__(self, spec: str) -> str:
+        """`f"{estimate:.1%}"` gives `61.0% (58.2% to 63.7%)`."""
+        return f"{self.mean:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+
+
+def bounded_mean(values: ArrayLike, least: float = 0.0, most: float = 1.0) -> Estimate:
+    """The mean of one value a deal, such as the share of its games that were won.
+
+    As Agresti and Coull do for a proportion, it adds about two imagined deals at each bound. So
+    a run of equal values, such as nothing but wins, still leaves an interval of the right width.
+    """
+    seen = np.asarray(values, float)
+    padded, weights = np.append(seen, [least, most]), np.append(np.ones(len(seen)), [Z**2 / 2] * 2)
+    centre = np.average(padded, weights=weights)
+    half = Z * np.sqrt(np.average((padded - centre) ** 2, weights=weights) / weights.sum())
+    low, high = np.clip([centre - half, centre + half], least, most)
+    mean = seen.mean()
+    return Estimate(float(mean), float(min(low, mean)), float(max(high, mean)))

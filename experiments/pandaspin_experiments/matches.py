@@ -1,0 +1,179 @@
+"""Agents playing many games at once. Every measurement in this package is made here."""
+
+from collections.abc import Callable, Sequence
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from pandaspin_agents import Agent
+from pandaspin_env import BatchEnv, Game, IllegalMoveError, PandaSpinError
+from pandaspin_env.batch import Step
+from pandaspin_env.engine.actions import ACTIONS
+from pandaspin_env.engine.layout import Array
+from pandaspin_env.errors import shown
+from pandaspin_env.names import as_action, refusal
+from pandaspin_env.settings import (
+    DEFAULT_PLAYERS,
+    SEEDS,
+    GameSettings,
+    as_seed,
+    check_env,
+    whole,
+)
+
+from .estimates import Estimate, bounded_mean
+
+__all__ = ["AgentError", "Estimate", "Match", "deal_seeds", "duplicate", "win_rate"]
+
+GAMES_AT_ONCE = 4096
+NOBODY = -1
+
+
+class AgentError(PandaSpinError):
+    """An agent raised, or played an illegal move. `record` is the game up to that move."""
+
+    def __init__(self, agent: str, reason: str, record: dict[str, Any]) -> None:
+        super().__init__(agent, reason, record)
+        self.agent, self.reason, self.record = agent, reason, record
+
+    def __str__(self) -> str:
+        return f"agent {shown(self.agent)} {self.reason}"
+
+
+class Match:
+    """A batch of games, each played once. `seating[game, seat]` is a place in `agents`."""
+
+    def __init__(
+        self,
+        agents: Sequence[Agent],
+        seating: Array,
+        seeds: Array,
+        names: Sequence[str] = (),
+        **settings: Any,
+    ) -> None:
+        games, players = seating.shape
+        self.agents, self.seating = agents, seating
+        self.names = names or [type(agent).__name__ for agent in agents]
+        self.winners = np.full(games, NOBODY)
+        self.scores = np.zeros((games, players), int)
+        self.seconds, self.decisions = np.zeros(len(agents)), np.zeros(len(agents), int)
+        self._settings = {**settings, "players": players}
+        self._batch = BatchEnv(games, **{"threads": 1, **self._settings})
+        self._step = self._batch.reset(seeds.tolist())
+        self._seeds = self._batch.seeds
+        self._history: list[Array] = []  # each step's actions, NOBODY where the game is over
+
+    def play(self, watch: Callable[[Step, Array, Array], None] | None = None) -> "Match":
+        """Play to the end. `watch` is shown each step, the games still going, and the actions."""
+        going = np.ones(len(self.seating), bool)
+        while going.any():
+            rows, step = np.flatnonzero(going), self._step
+            movers = self.seating[rows, step.seat[rows]]
+            actions = np.full(len(going), NOBODY, np.int16)
+            for agent in range(len(self.agents)):
+                if len(own := rows[movers == agent]):
+                    actions[own] = self._ask(agent, own)
+            if watch:
+                watch(step, rows, actions[rows])
+            self._history.append(actions)
+            step = self._step = self._batch.step(actions, going)
+            ended = step.terminated | step.truncated
+            self.winners[ended], self.scores[ended] = step.winner[ended], step.scores[ended]
+            going &= ~ended
+        return self
+
+    def game(self, row: int) -> Game:
+        """One of the games, as far as it has gone."""
+        wanted = {"players", *GameSettings.__annotations__}
+        settings = {name: value for name, value in self._settings.items() if name in wanted}
+        game = Game(seed=int(self._seeds[row]), **settings)
+        game._reach_decision()
+        for actions in self._history:
+            if actions[row] == NOBODY:
+                break
+            game._decide(int(actions[row]))
+        return game
+
+    def record(self, row: int) -> dict[str, Any]:
+        """A game's record, with who sat where."""
+        seated = [self.names[agent] for agent in self.seating[row]]
+        return {**self.game(row).record(), "agents": seated, "seed": int(self._seeds[row])}
+
+    def _ask(self, agent: int, rows: Array) -> Array:
+        started = perf_counter()
+        try:
+            answer = self._answer(agent, rows)
+        except (Exception, SystemExit) as error:
+            raise self._fault(agent, self._culprit(agent, rows), _raised(error)) from error
+        self.seconds[agent] += perf_counter() - started
+        self.decisions[agent] += len(rows)
+        if answer.shape != rows.shape:
+            reason = f"gave actions of shape {answer.shape} for {len(rows)} observations"
+            raise self._fault(agent, rows[0], reason)
+        legal = np.zeros(len(rows), bool)
+        if answer.dtype.kind in "iu":
+            known = (answer >= 0) & (answer < ACTIONS)
+            legal[known] = self._step.action_mask[rows[known], answer[known]]
+        if not legal.all():
+            index = legal.argmin()
+            why = _why_illegal(answer[index], self._step.action_mask[rows[index]])
+            raise self._fault(agent, rows[index], f"played an illegal move: {why}")
+        return answer
+
+    def _answer(self, agent: int, rows: Array) -> Array:
+        step = self._step
+        seen = {"observation": step.observation[rows], "action_mask": step.action_mask[rows]}
+        return np.asarray(self.agents[agent].act(seen))
+
+    def _culprit(self, agent: int, rows: Array) -> int:
+        """The game that made an agent raise on a batch: the first where it does so alone."""
+        for row in rows:
+            try:
+                self._answer(agent, np.array([row]))
+            except (Exception, SystemExit):
+                return int(row)
+        return int(rows[0])
+
+    def _fault(self, agent: int, row: int, reason: str) -> AgentError:
+        return AgentError(self.names[agent], reason, self.record(row))
+
+
+def _raised(error: BaseException) -> str:
+    return f"raised {type(error).__name__}: {error}"
+
+
+def _why_illegal(action: Any, mask: Array) -> str:
+    try:
+        return refusal(as_action(action), mask)
+    except IllegalMoveError as error:
+        return str(error)
+
+
+def deal_seeds(seed: int, deals: int) -> Array:
+    """A seed for each deal. Asking for more deals leaves the first ones as they were."""
+    # The key keeps these apart from the games that a trainer with the same seed learns from.
+    sequence = np.random.SeedSequence(as_seed(seed), spawn_key=(1,))
+    return (sequence.generate_state(deals, np.uint64) % SEEDS).astype(np.int64)
+
+
+def duplicate(table: Sequence[int], seeds: Array) -> tuple[Array, Array]:
+    """The seating and seed of each game, when each deal is played with the table in each turn."""
+    turns = np.array([np.roll(table, turn) for turn in range(len(table))])
+    return np.tile(turns, (len(seeds), 1)), np.repeat(seeds, len(table))
+
+
+def win_rate(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: Any) -> Estimate:
+    """How often one agent wins against a table of copies of another.
+
+    Each deal is played once with the agent in each seat. A truncated game is nobody's win.
+    The settings are `BatchEnv`'s.
+    """
+    players = settings.pop("players", DEFAULT_PLAYERS)
+    check_env(players, {name: settings[name] for name in settings.keys() - {"threads"}})  # type: ignore[arg-type]
+    seeds, shares = deal_seeds(seed, whole("deals", deals, 1)), []
+    for part in np.array_split(seeds, -(-deals * players // GAMES_AT_ONCE)):
+        seating, game_seeds = duplicate([0] + [1] * (players - 1), part)
+        winners = Match([agent, opponent], seating, game_seeds, **settings).play().winners
+        shares.append((winners.reshape(-1, players) == np.arange(players)).mean(axis=1))
+    return bounded_mean(np.concatenate(shares))
