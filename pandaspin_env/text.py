@@ -6,19 +6,22 @@ from .phrases import ABILITIES, QUESTIONS
 from .views import View
 
 
-def table_text(view: View) -> str:
+def table_text(view: View, ending: str = "") -> str:
+    """`ending` says why play has stopped."""
+    if view.to_move is None and not ending:
+        ending = "The game is over." if view.winner is None else f"Seat {view.winner} has won."
     lines = [_mandate(view), f"Panda tile: {view.panda}. First to {view.target_score} points."]
     for number, seat in enumerate(view.seats):
-        status = "shown out" if seat.shown_out else "in the trick" if seat.in_trick else "passed"
-        marker = ">" if number == view.to_move else " "
-        lines.append(f"{marker} Seat {number}: score {seat.score}, hand {seat.hand_size}, {status}")
+        status = "" if ending else f", {seat.status}"
+        marker = ">" if number == view.to_move and not ending else " "
+        lines.append(f"{marker} Seat {number}: score {seat.score}, hand {seat.hand_size}{status}")
         unseen = ["?"] * (seat.hand_size - len(seat.hand))
         if seat.hand_size:
             lines.append(f"    hand: {_row([*seat.hand, *unseen])}")
         if seat.laid:
             lines.append(f"    laid: {_row(seat.laid)}")
     lines.append(f"Pile: {view.pile}. Discards: {_row(view.discards) or 'none'}")
-    return "\n".join([*lines, *_trick(view)])
+    return "\n".join([*lines, *([ending] if ending else _trick(view))])
 
 
 def _row(cards: Iterable[object]) -> str:
@@ -34,8 +37,6 @@ def _mandate(view: View) -> str:
 
 
 def _trick(view: View) -> list[str]:
-    if view.to_move is None:
-        return ["The game is over."]
     lines = [f"Standing bet: {view.standing}, by seat {view.maker}."] if view.standing else []
     if view.forbidden:
         lines.append("Bombs and element cards are forbidden in this trick.")

@@ -5,13 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from .editions import Edition
-from .engine.cards import ANIMAL_NAMES, NONE, VALUE_NAMES
+from .engine.cards import ANIMAL_NAMES, NONE, RANK_OF, SUIT_OF, VALUE_NAMES, VALUES
 from .engine.edition import Table
 from .engine.imagine import declared_bet, standing_bet, which
 from .engine.layout import Array, Bytes
 from .engine.observation import POSITION_SIZE, Position
-from .engine.primitives import opened
-from .names import ABILITY_NAMES, BET_NAMES, CARD_NAMES, QUESTION_NAMES, SUIT_NAMES, TILE_NAMES
+from .engine.primitives import bits, opened
+from .names import (
+    ABILITY_NAMES,
+    BET_NAMES,
+    CARD_NAMES,
+    KIND_NAMES,
+    QUESTION_NAMES,
+    SUIT_NAMES,
+    TILE_NAMES,
+)
+from .phrases import element_words
+
+_ORDER = (*VALUE_NAMES, "water", "element")
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,18 @@ class Card:
     public: bool
     blue_side: str | None
     """What it shows when spun; None for an element card."""
+    beats: str | None = None
+    """The bets that an element card beats, in words."""
+
+    @property
+    def suit(self) -> str:
+        return self.name.partition("-")[0]
+
+    @property
+    def face(self) -> tuple[str, ...]:
+        """The values and symbols on the side that is up, or `element`."""
+        side = self.blue_side if self.blue and self.blue_side else self.name.partition("-")[2]
+        return tuple(side.split())
 
     def __str__(self) -> str:
         return f"{self.name}[{self.blue_side}]" if self.blue else self.name
@@ -31,11 +54,15 @@ class Card:
 class Seat:
     score: int
     hand: tuple[Card, ...]
-    """The cards that the viewer can see."""
+    """The cards that the viewer can see, lowest first by the side that is up."""
     hand_size: int
     laid: tuple[Card, ...]
     in_trick: bool
     shown_out: bool
+
+    @property
+    def status(self) -> str:
+        return "shown out" if self.shown_out else "in the trick" if self.in_trick else "passed"
 
 
 @dataclass(frozen=True)
@@ -66,9 +93,23 @@ class View:
     pile: int
     discards: tuple[str, ...]
     target_score: int
+    show_out_cap: int
+    edition: str
+    round: int | None
+    winner: int | None
+
+    def is_herald(self, card: Card) -> bool:
+        return not card.blue and card.face == (self.herald_value,)
 
 
-def view_of(data: Bytes, edition: Edition, seat: int, to_move: int | None) -> View:
+def view_of(
+    data: Bytes,
+    edition: Edition,
+    seat: int,
+    to_move: int | None,
+    round_: int | None = None,
+    winner: int | None = None,
+) -> View:
     """From the seat's observation, or from a whole position with that seat to move."""
     padded = np.zeros(POSITION_SIZE, np.int8)
     padded[: len(data)] = data
@@ -99,16 +140,17 @@ def view_of(data: Bytes, edition: Edition, seat: int, to_move: int | None) -> Vi
         pile=int(seen.pile),
         discards=_flagged(CARD_NAMES, seen.discards),
         target_score=int(table.target_score),
+        show_out_cap=int(table.show_out_cap),
+        edition=edition.name,
+        round=round_,
+        winner=winner,
     )
 
 
 def _seat(seen: Position, edition: Edition, steps: int) -> Seat:
     def cards(held: Array, marks: Array) -> tuple[Card, ...]:
-        return tuple(
-            Card(name, bool(marks[card] < 0), bool(marks[card]), edition.blue_side(name))
-            for card, name in enumerate(CARD_NAMES)
-            if held[card]
-        )
+        found = (card_of(int(card), edition, marks[card]) for card in np.flatnonzero(held))
+        return tuple(sorted(found, key=lambda card: _ORDER.index(card.face[0])))
 
     held = (abs(seen.public) == 1 + steps) | (seen.hidden == 1 + steps)
     return Seat(
@@ -119,6 +161,17 @@ def _seat(seen: Position, edition: Edition, steps: int) -> Seat:
         in_trick=bool(seen.in_trick[steps]),
         shown_out=bool(seen.shown_out[steps]),
     )
+
+
+def card_of(card: int, edition: Edition, mark: int) -> Card:
+    """`mark` is as in an observation: 0 for a hidden card, and negative for a blue one."""
+    name, suit, beats = CARD_NAMES[card], SUIT_OF[card], None
+    if RANK_OF[card] == VALUES:
+        table = opened(edition._table, Table)
+        kinds = [KIND_NAMES[kind] for kind in bits(table.element_kinds[suit])]
+        top = VALUE_NAMES[table.element_min_top[suit]]
+        beats = element_words(kinds, table.element_min_values[suit], top)
+    return Card(name, bool(mark < 0), bool(mark), edition.blue_side(name), beats)
 
 
 def _name(names: tuple[str, ...], index: int) -> str | None:
