@@ -1,18 +1,27 @@
 """Players of Panda Spin, from random to champion."""
 
 import os
+from pathlib import Path
 
 from pandaspin_env import Edition, SettingError
-from pandaspin_env.errors import unknown
+from pandaspin_env.errors import shown, unknown
 from pandaspin_env.files import FilePath
+from pandaspin_env.settings import as_edition
 
-from .base import Agent
+from .base import Agent, Assessment
+from .checkpoints import Checkpoint, CheckpointError
+from .custom import load_class
 from .greedy import GreedyAgent
 from .random import RandomAgent
+from .trained import EditionWarning, TrainedAgent
 
-__all__ = ["LADDER", "Agent", "make"]
+__all__ = ["LADDER", "Agent", "Assessment", "CheckpointError", "EditionWarning", "make"]
 
-_AGENTS: dict[str, type[Agent]] = {"random": RandomAgent, "greedy": GreedyAgent}
+_AGENTS: dict[str, type[Agent]] = {
+    "random": RandomAgent,
+    "greedy": GreedyAgent,
+    "ppo": TrainedAgent,
+}
 LADDER = tuple(_AGENTS)
 """The built-in agents' names, weakest first."""
 
@@ -20,6 +29,18 @@ LADDER = tuple(_AGENTS)
 def make(
     name: FilePath, seed: int | None = None, edition: Edition | FilePath | None = None
 ) -> Agent:
+    """An agent of the ladder, a checkpoint by its path or its run's, or a `module:Class`.
+
+    `search@200` and `champion@16` set a budget. `edition` is the one that the agent will play.
+    """
+    if not isinstance(name, str | os.PathLike):
+        raise SettingError(f"an agent is given by its name or its path, not {shown(name)}")
     if name in _AGENTS:
         return _AGENTS[os.fspath(name)](seed, edition)
+    if not isinstance(name, str) or name.endswith(".safetensors") or (name and os.path.exists(name)):
+        return TrainedAgent(seed, edition, Checkpoint.load(name))
+    if ":" in name:
+        return load_class(name, seed, as_edition(edition))
+    if len(Path(name).parts) > 1:
+        raise CheckpointError(f"there is no checkpoint at {shown(name)}")
     raise SettingError(unknown("agent", name, LADDER))

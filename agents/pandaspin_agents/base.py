@@ -30,7 +30,7 @@ class Agent(ABC):
     """
 
     def __init__(self, seed: int | None = None, edition: Edition | FilePath | None = None) -> None:
-        self.edition = as_edition(edition)
+        self._adopt(as_edition(edition))
         self.reseed(seed)
 
     @abstractmethod
@@ -57,8 +57,11 @@ class Agent(ABC):
         if game.to_move is None:
             raise IllegalMoveError("the game is over, so there is no move to choose")
         if game.edition != self.edition:
-            self.edition = game.edition
+            self._adopt(game.edition)
         return game._move_by(self.act)
+
+    def _adopt(self, edition: Edition) -> None:
+        self.edition = edition
 
 
 def as_rows(observation: Mapping[str, Any]) -> tuple[Bytes, Bytes]:

@@ -1,0 +1,48 @@
+"""`ppo`, and any other checkpoint: plays the action that its network rates highest."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+from pandaspin_env import Edition
+from pandaspin_env.engine.layout import Array, Bytes
+from pandaspin_env.files import FilePath
+
+from .base import Agent, Assessment, as_rows
+from .checkpoints import SHIPPED, Checkpoint
+from .network import legal_scores, softmax
+
+
+class EditionWarning(UserWarning):
+    """An agent is playing with other cards than it learned."""
+
+
+class TrainedAgent(Agent):
+    def __init__(
+        self,
+        seed: int | None = None,
+        edition: Edition | FilePath | None = None,
+        checkpoint: Checkpoint | None = None,
+    ) -> None:
+        self.checkpoint = checkpoint or Checkpoint.load(SHIPPED)
+        super().__init__(seed, edition)
+
+    def decide(self, observations: Bytes, masks: Bytes) -> Array:
+        return legal_scores(self.checkpoint.policy, observations, masks).argmax(axis=1)
+
+    def assess(self, observation: Mapping[str, Any]) -> Assessment:
+        observations, masks = as_rows(observation)
+        scores = legal_scores(self.checkpoint.policy, observations, masks)[0]
+        return Assessment(softmax(scores), None)
+
+    def _adopt(self, edition: Edition) -> None:
+        super()._adopt(edition)
+        learned = self.checkpoint
+        if edition.fingerprint != learned.fingerprint:
+            warnings.warn(
+                f"this agent was trained on the edition {learned.edition!r} "
+                f"({learned.fingerprint}), and may play {edition.name!r} "
+                f"({edition.fingerprint}) badly",
+                EditionWarning,
+                stacklevel=2,
+            )

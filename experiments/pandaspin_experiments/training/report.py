@@ -1,0 +1,94 @@
+"""What a run shows of itself: the progress bar, TensorBoard, the table and the curve."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, PercentFormatter
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from torch.utils.tensorboard import SummaryWriter
+
+from .. import storage
+from ..estimates import Estimate
+from .options import TrainOptions
+
+FORMAT = 1
+Row = Mapping[str, float]
+"""One evaluation: samples, seconds, and NAME, NAME_low and NAME_high for each opponent."""
+
+
+class Report:
+    def __init__(self, folder: Path, options: TrainOptions, samples: int) -> None:
+        self.folder, self.options = folder, options
+        self.console = Console(quiet=options.quiet, markup=False, highlight=False, soft_wrap=True)
+        self.board = SummaryWriter(str(folder / "tensorboard"), purge_step=samples + 1)
+        self.bar = Progress(
+            TextColumn(options.algo),
+            BarColumn(),
+            TaskProgressColumn(),
+            TextColumn("{task.description}"),
+            TimeRemainingColumn(),
+            console=self.console,
+            transient=True,
+            refresh_per_second=2,
+            disable=options.quiet,
+        )
+        self.task = self.bar.add_task("", total=1)
+        self.bar.start()
+
+    def update(self, samples: int, progress: float, metrics: Row) -> None:
+        for name, value in metrics.items():
+            self.board.add_scalar(f"train/{name}", value, samples)
+        pace = f"{samples:,} samples, {metrics['samples_per_second']:,.0f} a second"
+        self.bar.update(self.task, completed=progress, description=pace)
+
+    def evaluated(self, samples: int, rates: Mapping[str, Estimate]) -> None:
+        for name, rate in rates.items():
+            self.board.add_scalar(f"win_rate/{name}", rate.mean, samples)
+        wins = "".join(f"  {name} {rate.mean:6.1%}" for name, rate in rates.items())
+        self.console.print(f"{samples:>12,} samples{'   wins against' if wins else ''}{wins}")
+
+    def write(self, rows: Sequence[Row]) -> None:
+        columns = list(dict.fromkeys(name for row in rows for name in row))
+        text = io.StringIO()
+        table = csv.writer(text, lineterminator="\n")
+        table.writerow([*map(_as_text, columns), "format"])
+        table.writerows([*(row.get(name, "") for name in columns), FORMAT] for row in rows)
+        storage.write(self.folder / "progress.csv", text.getvalue())
+        picture = io.BytesIO()
+        curve(rows, self.options).savefig(picture, format="png", dpi=120)
+        storage.write(self.folder / "curve.png", picture.getvalue())
+
+    def close(self) -> None:
+        self.bar.stop()
+        self.board.close()
+
+
+def curve(rows: Sequence[Row], options: TrainOptions) -> Figure:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for name in options.evaluate:
+        if known := [row for row in rows if name in row]:
+            samples, mean, low, high = (
+                [row[key] for row in known]
+                for key in ("samples", name, f"{name}_low", f"{name}_high")
+            )
+            label = "against " + name.replace("$", r"\$")
+            (line,) = axes.plot(samples, mean, marker="o", markersize=3, label=label)
+            axes.fill_between(samples, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+    axes.axhline(1 / options.players, color="grey", linestyle=":", label="even")
+    axes.set(xlabel="samples", ylabel="games won, with 95% interval", ylim=(0, 1.02))
+    axes.set_title(f"{options.algo}, {options.players} players")
+    axes.xaxis.set_major_formatter(EngFormatter())
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside right center", frameon=False)
+    return figure
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -1,0 +1,223 @@
+"""What the trainers share: the budget, the schedule, evaluations and checkpoints."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from time import perf_counter
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pandaspin_agents import make
+from pandaspin_agents.checkpoints import SHIPPED, Checkpoint
+from pandaspin_agents.network import Network
+from pandaspin_agents.trained import TrainedAgent
+from pandaspin_env import SettingError
+from pandaspin_env.engine.layout import Array
+
+from .. import storage
+from ..matches import win_rate
+from .folder import Folder
+from .models import half_precision
+from .options import SELF, TrainOptions
+from .ranks import Ranks
+from .report import Report
+
+SAVE_SECONDS = 30
+MAX_GRADIENT = 1.0
+LAST_EVALUATION = 5  # times the usual deals
+Export = Callable[[], tuple[Network, Network | None]]
+
+
+class Run:
+    """A trainer attaches its model, then counts samples for as long as the run is `going`."""
+
+    def __init__(self, options: TrainOptions) -> None:
+        self.options, self.settings = options, options.game_settings()
+        self.samples, self.seconds, self.progress = 0, 0.0, 0.0
+        self.rows: list[dict[str, float]] = []
+        self._rng = np.random.default_rng(options.seed)  # the same on every rank
+        self._notes: dict[str, list[float]] = defaultdict(list)
+
+    def __enter__(self) -> Self:
+        options, edition = self.options, self.settings["edition"]
+        with ExitStack() as stack:
+            self.ranks = Ranks(options.device)
+            stack.callback(self.ranks.close)
+            self.device = self.ranks.device
+            if self.ranks.count > 1 and options.algo != "selfplay-ppo":
+                raise SettingError(f"only selfplay-ppo trains under torchrun, not {options.algo}")
+            if options.threads:
+                stack.callback(torch.set_num_threads, torch.get_num_threads())
+                torch.set_num_threads(options.threads)
+
+            # All that can be refused comes before the folder is made.
+            self.opponents = [None if n == SELF else make(n, 0, edition) for n in options.rivals]
+            self._judges = {name: make(name, 0, edition) for name in options.evaluate}
+            self.start = None
+            if options.start_from and not options.resume:
+                source = SHIPPED if options.start_from == "ppo" else options.start_from
+                self.start = Checkpoint.load(source)
+            self.folder = Folder(self.ranks.agreed(lambda: Folder.of(options).path))
+            stack.callback(self.folder.release)
+            self._saved = self.ranks.agreed(lambda: self.folder.claim(options))
+            self.hidden = self.start.policy.hidden if self.start else tuple(options.hidden)
+            if self._saved:
+                self.hidden = tuple(self._saved["hidden"])
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._cleanup.close()
+
+    # Before the loop.
+
+    @contextmanager
+    def seeded(self) -> Iterator[None]:
+        """For making a model: torch draws its first weights from the global generator."""
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(self.options.seed % 2**63)
+            yield
+
+    def attach(
+        self, model: nn.Module, optimisers: Sequence[torch.optim.Optimizer], export: Export
+    ) -> None:
+        """Take charge of a model, and bring it to where a resumed run left off."""
+        self._model, self._optimisers, self._export = model, optimisers, export
+        if saved := self._saved:
+            model.load_state_dict(saved["model"])
+            for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
+                optimiser.load_state_dict(state)
+            self.samples, self.seconds, self.rows = saved["samples"], saved["seconds"], saved["rows"]
+            self._rng.bit_generator.state = saved["random"]
+        for opponent in filter(None, self.opponents):
+            opponent.reseed(self.draw_seed())
+        self.progress = self._measure()
+        if self.ranks.leading:
+            self._save()
+            self._report = Report(self.folder.path, self.options, self.samples)
+            self._cleanup.callback(self._report.close)
+            verb = f"Resuming at {self.samples:,} samples" if saved else "Training"
+            self._report.console.print(f"{verb} in {self.folder.path}, on {self.device}.")
+            if not self.rows:
+                self._evaluate()
+            self._report.write(self.rows)
+
+    def draw_seed(self) -> int:
+        """The next seed of this rank."""
+        return int(self._rng.integers(2**32, size=self.ranks.count)[self.ranks.rank])
+
+    # In the loop.
+
+    def going(self) -> bool:
+        for optimiser in self._optimisers:
+            for group in optimiser.param_groups:
+                group["lr"] = self.learning_rate
+        self._began = perf_counter()
+        return self.progress < 1
+
+    @property
+    def _vigour(self) -> float:
+        """1 for the first half of the run, then falling to 0."""
+        return min(1.0, 2 * (1 - self.progress))
+
+    @property
+    def learning_rate(self) -> float:
+        return self.options.learning_rate * self._vigour
+
+    @property
+    def entropy(self) -> float:
+        return self.options.entropy * (0.2 + 0.8 * self._vigour)
+
+    @property
+    def points(self) -> float:
+        """Points guide the early learning. By the end, only the win counts."""
+        return self.options.points * self._vigour
+
+    def tensor(self, array: Array) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def compact(self, inputs: Tensor) -> Tensor:
+        """Inputs in the precision that the layers will use."""
+        return inputs.bfloat16() if half_precision(self.device)._enabled else inputs
+
+    def minibatches(self, samples: int, generator: torch.Generator) -> Iterator[Tensor]:
+        for _ in range(self.options.epochs if samples else 0):
+            order = torch.randperm(samples, generator=generator, device=self.device)
+            yield from order.tensor_split(max(1, round(samples / self.options.minibatch)))
+
+    def descend(self, loss: Tensor) -> None:
+        self._model.zero_grad()
+        loss.backward()
+        size = nn.utils.clip_grad_norm_(self._model.parameters(), MAX_GRADIENT)
+        if not size.isfinite():
+            raise SettingError("training diverged: try a lower learning_rate")
+        for optimiser in self._optimisers:
+            optimiser.step()
+
+    def note(self, **metrics: Tensor | float) -> None:
+        """Metrics for TensorBoard, averaged over the update."""
+        for name, value in metrics.items():
+            self._notes[name].append(value.item() if isinstance(value, Tensor) else float(value))
+
+    def count(self, samples: int) -> None:
+        """End an update of so many samples a rank. Evaluate and save when it is time."""
+        seconds, before = perf_counter() - self._began, self.progress
+        self.samples += samples * self.ranks.count
+        self.seconds += seconds
+        self.progress = self._measure()
+        self.note(samples_per_second=samples * self.ranks.count / seconds)
+        metrics = {name: float(np.mean(values)) for name, values in self._notes.items()}
+        self._notes.clear()
+        if self.ranks.leading:
+            self._report.update(self.samples, self.progress, metrics)
+            parts = self.options.evaluations
+            if int(self.progress * parts) > int(before * parts):
+                self._evaluate()
+                self._report.write(self.rows)
+            elif perf_counter() - self._saved_at > SAVE_SECONDS:
+                self._save()
+
+    def checkpoint(self) -> Checkpoint:
+        edition = self.settings["edition"]
+        facts = self.options.algo, self.samples, edition.name, edition.fingerprint
+        return Checkpoint(*self._export(), *facts)
+
+    def _measure(self) -> float:
+        """How much of the budget is spent, by the first rank's clock."""
+        samples, minutes = self.options.sample_limit or np.inf, self.options.minutes or np.inf
+        spent = max(self.samples / samples, self.seconds / 60 / minutes)
+        return self.ranks.agreed(lambda: min(1.0, spent))
+
+    def _evaluate(self) -> None:
+        options, checkpoint = self.options, self.checkpoint()
+        agent = TrainedAgent(0, self.settings["edition"], checkpoint)
+        deals = options.eval_deals * (LAST_EVALUATION if self.progress >= 1 else 1)
+        row, rates = {"samples": self.samples, "seconds": round(self.seconds, 2)}, {}
+        for name, judge in self._judges.items():
+            judge.reseed(options.seed)
+            rate = rates[name] = win_rate(agent, judge, deals, options.seed, **self.settings)
+            columns = name, f"{name}_low", f"{name}_high"
+            row |= {column: round(value, 4) for column, value in zip(columns, rate, strict=True)}
+        if options.keep:
+            kept = self.folder.path / f"agent-{self.samples}.safetensors"
+            storage.write(kept, checkpoint.to_bytes())
+        self.rows.append(row)
+        self._save()
+        self._report.evaluated(self.samples, rates)
+
+    def _save(self) -> None:
+        state = {
+            "hidden": self.hidden,
+            "model": self._model.state_dict(),
+            "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
+            "random": self._rng.bit_generator.state,
+            "samples": self.samples,
+            "seconds": self.seconds,
+            "rows": self.rows,
+        }
+        self.folder.save(self.options, state)
+        storage.write(self.folder.agent, self.checkpoint().to_bytes())
+        self._saved_at = perf_counter()
