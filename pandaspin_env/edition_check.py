@@ -1,23 +1,24 @@
 """Checking an edition's data and bringing it to one spelling."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from .engine.bets import MAX_SIZE
 from .engine.cards import ANIMAL_NAMES, CARDS, SUIT_SIZE, VALUE_NAMES
 from .engine.edition import MAX_POINTS, MAX_SIDE
-from .errors import EditionError, shown, unknown
+from .errors import EditionError, other_format, shown, unknown
+from .leniency import as_key, as_number, as_switch, as_word
 from .names import ABILITY_NAMES, KIND_NAMES, SUIT_NAMES, SYMBOL_NAMES
 
 FORMAT = 1
 MAX_NAME = 80
+MAX_ENTRIES = 100  # of one table or list
 LIMITS = {
     "hand_size": (1, SUIT_SIZE),
     "start_score": (0, MAX_POINTS - 1),
     "target_score": (1, MAX_POINTS),
     "show_out_cap": (1, CARDS),
-    "element_draw": (0, CARDS),
+    "element_draw": (0, 5),  # so that the values in the largest hand fit an int8
 }
 
 Reader = Callable[[Any, str], Any]
@@ -78,9 +79,13 @@ class _Check:
         def read(data: Any, place: str) -> Any:
             if not isinstance(data, Mapping):
                 return self.fault(place, f"expected a table, not {shown(data)}")
+            if len(data) > MAX_ENTRIES:
+                return self.fault(
+                    place, f"{len(data):,} entries are over the limit of {MAX_ENTRIES}"
+                )
             found = {}
             for written, value in data.items():
-                key = keys.get(re.sub(r"[-\s]+", "_", str(written).strip().lower()))
+                key = keys.get(as_key(written))
                 if key is None:
                     self.fault(place, unknown(what, written, readers))
                 elif key in found:
@@ -96,7 +101,7 @@ class _Check:
 
     def number(self, low: int, high: int) -> Reader:
         def read(data: Any, place: str) -> Any:
-            number = _whole(data)
+            number = as_number(data)
             if number is None or not low <= number <= high:
                 return self.fault(
                     place, f"{shown(data)} is not a whole number from {low} to {high}"
@@ -109,7 +114,7 @@ class _Check:
         spellings = {word.lower(): word for word in words}
 
         def read(data: Any, place: str) -> Any:
-            word = spellings.get(_text(data))
+            word = spellings.get(as_word(data))
             return word or self.fault(place, unknown(what, data, words))
 
         return read
@@ -118,25 +123,25 @@ class _Check:
         return self.word("value", VALUE_NAMES)(data, place)
 
     def switch(self, data: Any, place: str) -> Any:
-        if isinstance(data, bool):
-            return data
-        word = self.word("answer", ("true", "false"))(data, place)
-        return word and word == "true"
+        switch = as_switch(data)
+        if switch is None:
+            return self.fault(place, f"{shown(data)} is neither true nor false")
+        return switch
 
     def format(self, data: Any, place: str) -> Any:
-        if _whole(data) != FORMAT:
-            return self.fault(place, f"this pandaspin reads format {FORMAT}, not {shown(data)}")
+        if as_number(data) != FORMAT:
+            return self.fault(place, other_format(data, FORMAT))
         return FORMAT
 
     def name(self, data: Any, place: str) -> Any:
-        name = data.strip() if isinstance(data, str) else _text(data)
+        name = data.strip() if isinstance(data, str) else as_word(data)
         if not 0 < len(name) <= MAX_NAME or not name.isprintable():
             return self.fault(place, f"{shown(data)} is not 1 to {MAX_NAME} printable characters")
         return name
 
     def kinds(self, data: Any, place: str) -> Any:
         items = data.replace(",", " ").split() if isinstance(data, str) else data
-        if not isinstance(items, list):
+        if not isinstance(items, list | tuple) or len(items) > MAX_ENTRIES:
             return self.fault(place, f"expected a list of kinds of bet, not {shown(data)}")
         kinds = [self.word("kind", KIND_NAMES)(item, place) for item in items]
         if "bomb" in kinds:
@@ -145,7 +150,7 @@ class _Check:
 
     def blue_side(self, data: Any, place: str) -> Any:
         read = self.word("value or symbol", (*VALUE_NAMES, *SYMBOL_NAMES))
-        written = _text(data).replace(",", " ").split()
+        written = as_word(data).replace(",", " ").split(maxsplit=MAX_ENTRIES)
         if not 0 < len(written) <= MAX_SIDE * len(SYMBOL_NAMES):
             return self.fault(place, f'expected a side such as "7 fire", not {shown(data)}')
         words = [read(word, place) for word in written]
@@ -163,19 +168,3 @@ class _Check:
             return self.fault(place, f"{shown(data)} has more than {MAX_SIDE} of one symbol")
         symbols = sorted((word for word in words if word in SYMBOL_NAMES), key=SYMBOL_NAMES.index)
         return " ".join(copies + symbols)
-
-
-def _whole(data: Any) -> int | None:
-    """A whole number written as 7, 7.0 or "7"."""
-    if isinstance(data, str):
-        return int(float(data)) if re.fullmatch(r"\s*[-+]?[0-9]{1,9}(\.0*)?\s*", data) else None
-    if isinstance(data, bool) or not isinstance(data, int | float) or not abs(data) < 10**9:
-        return None
-    return int(data) if data == int(data) else None
-
-
-def _text(data: Any) -> str:
-    if isinstance(data, str):
-        return data.strip().lower()
-    number = _whole(data)
-    return "" if number is None else str(number)

@@ -16,8 +16,8 @@ from .engine.edition import BLUE, WHITE, Table
 from .engine.layout import Bytes
 from .engine.primitives import opened
 from .engine.sets import add
-from .errors import EditionError
-from .files import FilePath, UnreadableError, read_text
+from .errors import EditionError, shown
+from .files import TOO_DEEP, FilePath, UnreadableError, check_depth, read_text
 from .moves import read_card
 from .names import ABILITY_NAMES, KIND_NAMES, SUIT_NAMES
 
@@ -27,12 +27,15 @@ MAX_LINE = 2000  # the TOML reader is quadratic in a dotted key's depth
 
 # What word processors make of quotes and spaces.
 _LOOKALIKES = {0x201C: '"', 0x201D: '"', 0x201E: '"', 0x2018: "'", 0x2019: "'", 0xA0: " "}
+_WORDS = r"\w[\w.-]*(?: +[\w.-]+)*"
+# A string or a comment; or else a value that is bare words, or a list of them.
+_KEPT_OR_VALUE = re.compile(rf"""(?P<kept>"[^"\n]*"|'[^'\n]*'|#.*)|= *(?:{_WORDS}|\[[\w ,]*\])""")
 
 
 class Edition:
     """A checked, unchanging edition. Two are equal if they have the same name and cards."""
 
-    def __init__(self, data: Mapping[str, Any], source: str = "this") -> None:
+    def __init__(self, data: Mapping[str, Any], source: str = "the data") -> None:
         """From data laid out as the TOML file is. `source` names it in errors."""
         self._data = checked(data, source)
         self._table = _table(self._data)
@@ -88,28 +91,34 @@ class Edition:
 
 
 def _parse(text: str) -> dict[str, Any]:
-    for number, line in enumerate(text.split("\n"), 1):
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE:
             raise UnreadableError(f"has over {MAX_LINE:,} characters in line {number}")
     try:
         try:
-            return tomllib.loads(text)
+            data = tomllib.loads(text)
         except tomllib.TOMLDecodeError:
-            return tomllib.loads(_as_toml(text))
+            data = tomllib.loads(_as_toml(text))
     except tomllib.TOMLDecodeError as error:
-        raise UnreadableError(f"is not TOML: {error}") from None
+        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
+        quote = f": {shown(lines[int(place[1]) - 1].strip())}" if place else ""
+        raise UnreadableError(f"is not TOML: {error}{quote}") from None
     except RecursionError:
-        raise UnreadableError("is nested too deeply") from None
+        raise UnreadableError(TOO_DEEP) from None
+    check_depth(data)
+    return data
 
 
 def _as_toml(text: str) -> str:
     """Mend what people type that TOML forbids: curly quotes, and bare words as `K` or `False`."""
-    bare_word = r"(?m)^((?:[^\"'#\n]|\"[^\"\n]*\")*?= *)(\w[\w -]*?)(?=\s*(?:[,}#]|$))"
-    text, quoted = text.translate(_LOOKALIKES).expandtabs(1), 1
-    for _ in range(4):  # once for each key of a line
-        if quoted:
-            text, quoted = re.subn(bare_word, r'\1"\2"', text)
-    return text
+
+    def mend(match: re.Match[str]) -> str:
+        if match["kept"]:
+            return match["kept"]
+        return re.sub(_WORDS, r'"\g<0>"', match[0])
+
+    return _KEPT_OR_VALUE.sub(mend, text.translate(_LOOKALIKES).expandtabs(1))
 
 
 def _table(data: dict[str, Any]) -> Bytes:

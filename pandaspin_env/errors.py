@@ -51,10 +51,14 @@ def shown(value: object) -> str:
 def unknown(what: str, word: object, words: Iterable[str]) -> str:
     """Say that a word is not among those allowed, with the nearest that is."""
     choices = {choice.lower(): choice for choice in words}
-    near = get_close_matches(word[:80].lower(), choices, 1) if isinstance(word, str) else []
+    near = get_close_matches(word.strip()[:80].lower(), choices, 1) if isinstance(word, str) else []
     if near:
         return f"unknown {what} {shown(word)}; did you mean {choices[near[0]]!r}?"
     return f"unknown {what} {shown(word)}; expected one of {listed(choices.values())}"
+
+
+def other_format(found: object, known: int) -> str:
+    return f"the format is {shown(found)}, but this version of pandaspin reads format {known}"
 
 
 def listed(items: Iterable[object], most: int = 20) -> str:

@@ -2,44 +2,47 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from .errors import RecordError
-from .files import FilePath, UnreadableError, read_text
+from .errors import RecordError, shown
+from .files import TOO_DEEP, FilePath, UnreadableError, check_depth, read_text
 
 MAX_BYTES = 128 * 1024 * 1024
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 
 
 def load_records(path: FilePath) -> list[dict[str, Any]]:
     """The records in a file, for `Game.from_record`, which checks them."""
+    records: list[dict[str, Any]] = []
     try:
-        text = read_text(path, MAX_BYTES)
+        for value in _values(read_text(path, MAX_BYTES)):
+            records += value if isinstance(value, list) else [value]
     except UnreadableError as error:
         raise RecordError(f"{path} {error}") from None
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
-    records: list[dict[str, Any]] = []
-    position = _skip_space(text, 0)
-    while position < len(text):
-        try:
-            value, position = decoder.raw_decode(text, position)
-        except RecursionError:
-            raise RecordError(f"{path} is nested too deeply") from None
-        except ValueError as error:
-            raise RecordError(f"{path} is not JSON: {error}") from None
-        for record in value if isinstance(value, list) else [value]:
-            if not isinstance(record, dict) or not record:
-                raise RecordError(f"{path}: entry {len(records) + 1} is not a record")
-            records.append(record)
-        position = _skip_space(text, position)
     if not records:
         raise RecordError(f"{path} holds no record")
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise RecordError(f"{path}: entry {number} is not a record, but {shown(record)}")
     return records
 
 
-def _skip_space(text: str, position: int) -> int:
-    space = _SPACE.match(text, position)
-    return space.end() if space else position
+def _values(text: str) -> Iterator[Any]:
+    """The JSON values that follow each other in the text. Each is an object or a list."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+    end = 0
+    while start := _NOT_SPACE.search(text, end):
+        try:
+            if start[0] not in "{[":
+                raise json.JSONDecodeError("Expecting a record", text, start.start())
+            value, end = decoder.raw_decode(text, start.start())
+        except RecursionError:
+            raise UnreadableError(TOO_DEEP) from None
+        except ValueError as error:
+            raise UnreadableError(f"is not JSON records: {error}") from None
+        check_depth(value)
+        yield value
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The record format: checking a record's set-up and deals, and writing one."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,16 +10,23 @@ from .engine.cards import ANIMAL_NAMES, NONE, SUIT_OF
 from .engine.primitives import bits, opened
 from .engine.rounds import ALL_MANDATES
 from .engine.state import Settings, State
-from .errors import EditionError, MalformedMoveError, RecordError, SettingError, listed, shown
+from .errors import (
+    EditionError,
+    MalformedMoveError,
+    RecordError,
+    SettingError,
+    listed,
+    other_format,
+    shown,
+)
 from .files import FilePath
+from .leniency import as_key, as_number, as_switch, as_word
 from .moves import Move, read_card
 from .names import CARD_IDS, CARD_NAMES, SUIT_NAMES, TILE_NAMES
 from .settings import Setup, as_edition, check_game, choice, whole
 
 FORMAT = 1
 MAX_ROUNDS = 10_000
-
-_SETTINGS = ("players", "suits", "panda", "abilities", "variant")
 
 
 @dataclass(frozen=True)
@@ -52,16 +59,25 @@ def read_record(record: Any, edition: Edition | FilePath | None) -> Script:
     if not isinstance(record, Mapping):
         raise RecordError(f"a record is a JSON object, not {shown(record)}")
     given = None if edition is None else as_edition(edition)
-    if _entry(record, "format") != FORMAT or record["format"] is True:
-        raise RecordError(f"this pandaspin reads format {FORMAT}, not {shown(record['format'])}")
+    record = _by_key(record)
+    if as_number(_entry(record, "format")) != FORMAT:
+        raise RecordError(other_format(record["format"], FORMAT))
     try:
         setup = check_game(
-            **{key: _entry(record, key) for key in _SETTINGS},
+            players=_typed(_entry(record, "players"), as_number),
+            suits=_list(_entry(record, "suits"), "suits"),
+            panda=_entry(record, "panda"),
+            abilities=_typed(_entry(record, "abilities"), as_switch),
+            variant=_typed(_entry(record, "variant"), as_switch),
             mandate=record.get("mandates"),
             edition=_edition_of(record, given),
         )
-        last_round = whole("last_round", record.get("last_round", 0), 0, MAX_ROUNDS)
-        starter = whole("starter", _entry(record, "starter"), 0, setup.players - 1)
+        last_round = whole(
+            "last_round", _typed(record.get("last_round", 0), as_number), 0, MAX_ROUNDS
+        )
+        starter = whole(
+            "starter", _typed(_entry(record, "starter"), as_number), 0, setup.players - 1
+        )
     except (SettingError, EditionError) as error:
         raise RecordError(str(error)) from None
 
@@ -75,6 +91,7 @@ def read_record(record: Any, edition: Edition | FilePath | None) -> Script:
         try:
             if not isinstance(round_, Mapping):
                 raise RecordError(f"expected an object with a deck, not {shown(round_)}")
+            round_ = _by_key(round_)
             deals.append(Deal(_mandate(round_, settings), _deck(round_, settings)))
             moves.append(_list(round_.get("moves", []), "moves"))
         except (RecordError, SettingError, MalformedMoveError) as error:
@@ -115,6 +132,16 @@ def write_record(
     return record
 
 
+def _by_key(data: Mapping[Any, Any]) -> dict[str, Any]:
+    """The entries by their keys in standard spelling. One written that way goes before others."""
+    return {as_key(key): value for key, value in data.items()} | dict(data)
+
+
+def _typed(value: Any, read: Callable[[Any], Any]) -> Any:
+    """The value as `read` takes it; or, if it cannot, as written, for the error to quote."""
+    return value if read(value) is None else read(value)
+
+
 def _entry(data: Mapping[str, Any], key: str) -> Any:
     if data.get(key) is None:
         raise RecordError(f"{key!r} is missing")
@@ -132,7 +159,7 @@ def _edition_of(record: Mapping[str, Any], given: Edition | None) -> Edition:
     name = _entry(record, "edition")
 
     def is_named(edition: Edition) -> bool:
-        return isinstance(name, str) and name.strip().casefold() == edition.name.casefold()
+        return as_word(name) == as_word(edition.name)
 
     if record.get("edition_data") is not None:
         own = Edition(record["edition_data"], "the record's 'edition_data'")
