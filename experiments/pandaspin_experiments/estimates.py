@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import stdtrit
 
 Z = 1.959964  # the normal distribution's 97.5% point
 
@@ -31,5 +32,27 @@ def bounded_mean(values: ArrayLike, least: float = 0.0, most: float = 1.0) -> Es
     centre = np.average(padded, weights=weights)
     half = Z * np.sqrt(np.average((padded - centre) ** 2, weights=weights) / weights.sum())
     low, high = np.clip([centre - half, centre + half], least, most)
-    mean = seen.mean()
-    return Estimate(float(mean), float(min(low, mean)), float(max(high, mean)))
+    average = seen.mean()
+    return Estimate(float(average), float(min(low, average)), float(max(high, average)))
+
+
+def mean(values: ArrayLike) -> Estimate:
+    """The mean of two or more independent values, with Student's interval."""
+    return ratio(values, np.ones(np.shape(values)))
+
+
+def ratio(amounts: ArrayLike, sizes: ArrayLike) -> Estimate:
+    """One total over another, such as turns over rounds, from a pair of values for each deal."""
+    amounts, sizes = np.asarray(amounts, float), np.asarray(sizes, float)
+    deals, centre = len(amounts), amounts.sum() / sizes.sum()
+    error = np.std(amounts - centre * sizes, ddof=1) / np.sqrt(deals) / sizes.mean()
+    half = stdtrit(deals - 1, 0.975) * error
+    return Estimate(float(centre), float(centre - half), float(centre + half))
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """One estimate less an independent one."""
+    centre = first.mean - second.mean
+    below = float(np.hypot(first.mean - first.low, second.high - second.mean))
+    above = float(np.hypot(first.high - first.mean, second.mean - second.low))
+    return Estimate(centre, centre - below, centre + above)

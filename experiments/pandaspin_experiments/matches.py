@@ -1,16 +1,17 @@
 """Agents playing many games at once. Every measurement in this package is made here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from pandaspin_agents import Agent
+from pandaspin_agents.custom import CustomAgent, described
 from pandaspin_env import BatchEnv, Game, IllegalMoveError, PandaSpinError
-from pandaspin_env.batch import Step
 from pandaspin_env.engine.actions import ACTIONS
 from pandaspin_env.engine.layout import Array
+from pandaspin_env.engine.observation import Observation
 from pandaspin_env.errors import shown
 from pandaspin_env.names import as_action, refusal
 from pandaspin_env.settings import (
@@ -21,17 +22,23 @@ from pandaspin_env.settings import (
     check_env,
     whole,
 )
+from pandaspin_env.spelling import MID_MOVE
 
 from .estimates import Estimate, bounded_mean
 
-__all__ = ["AgentError", "Estimate", "Match", "deal_seeds", "duplicate", "win_rate"]
+__all__ = ["AgentError", "Estimate", "win_rate"]
 
 GAMES_AT_ONCE = 4096
 NOBODY = -1
+ILLEGAL = "played an illegal move"
+_MID_MOVE = Observation.place("question").start + np.array(MID_MOVE)
 
 
 class AgentError(PandaSpinError):
     """An agent raised, or played an illegal move. `record` is the game up to that move."""
+
+    results: Any = None
+    """From a tournament: its results over the deals that every table had finished, if any."""
 
     def __init__(self, agent: str, reason: str, record: dict[str, Any]) -> None:
         super().__init__(agent, reason, record)
@@ -56,30 +63,34 @@ class Match:
         self.agents, self.seating = agents, seating
         self.names = names or [type(agent).__name__ for agent in agents]
         self.winners = np.full(games, NOBODY)
-        self.scores = np.zeros((games, players), int)
-        self.seconds, self.decisions = np.zeros(len(agents)), np.zeros(len(agents), int)
+        self.scores, self.first_round_scores = np.zeros((2, games, players), int)
+        self.seconds = np.zeros(len(agents))
+        self.decisions, self.moves = np.zeros((2, len(agents)), int)
         self._settings = {**settings, "players": players}
         self._batch = BatchEnv(games, **{"threads": 1, **self._settings})
         self._step = self._batch.reset(seeds.tolist())
         self._seeds = self._batch.seeds
+        self._warm: set[int] = set()  # an agent's first answer may load code, and is not timed
         self._history: list[Array] = []  # each step's actions, NOBODY where the game is over
 
-    def play(self, watch: Callable[[Step, Array, Array], None] | None = None) -> "Match":
-        """Play to the end. `watch` is shown each step, the games still going, and the actions."""
-        going = np.ones(len(self.seating), bool)
+    def play(self) -> "Match":
+        """Play every game to its end."""
+        going, in_first_round = np.ones((2, len(self.seating)), bool)
         while going.any():
-            rows, step = np.flatnonzero(going), self._step
-            movers = self.seating[rows, step.seat[rows]]
+            rows = np.flatnonzero(going)
+            movers = self.seating[rows, self._step.seat[rows]]
             actions = np.full(len(going), NOBODY, np.int16)
-            for agent in range(len(self.agents)):
+            for agent, player in enumerate(self.agents):
                 if len(own := rows[movers == agent]):
-                    actions[own] = self._ask(agent, own)
-            if watch:
-                watch(step, rows, actions[rows])
+                    # Asking row by row costs such an agent little, and shows which game broke it.
+                    for part in own[:, None] if isinstance(player, CustomAgent) else [own]:
+                        actions[part] = self._ask(agent, part)
             self._history.append(actions)
             step = self._step = self._batch.step(actions, going)
             ended = step.terminated | step.truncated
             self.winners[ended], self.scores[ended] = step.winner[ended], step.scores[ended]
+            self.first_round_scores[in_first_round] = step.scores[in_first_round]
+            in_first_round &= ~(step.round_over | ended)
             going &= ~ended
         return self
 
@@ -105,9 +116,14 @@ class Match:
         try:
             answer = self._answer(agent, rows)
         except (Exception, SystemExit) as error:
-            raise self._fault(agent, self._culprit(agent, rows), _raised(error)) from error
-        self.seconds[agent] += perf_counter() - started
-        self.decisions[agent] += len(rows)
+            illegal = isinstance(error, IllegalMoveError)
+            reason = f"{ILLEGAL}: {error}" if illegal else f"raised {described(error)}"
+            raise self._fault(agent, self._culprit(agent, rows), reason) from error
+        if agent in self._warm:
+            self.seconds[agent] += perf_counter() - started
+            self.decisions[agent] += len(rows)
+            self.moves[agent] += len(rows) - self._step.observation[rows[:, None], _MID_MOVE].sum()
+        self._warm.add(agent)
         if answer.shape != rows.shape:
             reason = f"gave actions of shape {answer.shape} for {len(rows)} observations"
             raise self._fault(agent, rows[0], reason)
@@ -118,7 +134,7 @@ class Match:
         if not legal.all():
             index = legal.argmin()
             why = _why_illegal(answer[index], self._step.action_mask[rows[index]])
-            raise self._fault(agent, rows[index], f"played an illegal move: {why}")
+            raise self._fault(agent, rows[index], f"{ILLEGAL}: {why}")
         return answer
 
     def _answer(self, agent: int, rows: Array) -> Array:
@@ -139,10 +155,6 @@ class Match:
         return AgentError(self.names[agent], reason, self.record(row))
 
 
-def _raised(error: BaseException) -> str:
-    return f"raised {type(error).__name__}: {error}"
-
-
 def _why_illegal(action: Any, mask: Array) -> str:
     try:
         return refusal(as_action(action), mask)
@@ -157,10 +169,14 @@ def deal_seeds(seed: int, deals: int) -> Array:
     return (sequence.generate_state(deals, np.uint64) % SEEDS).astype(np.int64)
 
 
+def turns_of(table: Sequence[int]) -> Array:
+    """A table's seatings, as it turns by one seat at a time."""
+    return np.array([np.roll(table, turn) for turn in range(len(table))])
+
+
 def duplicate(table: Sequence[int], seeds: Array) -> tuple[Array, Array]:
     """The seating and seed of each game, when each deal is played with the table in each turn."""
-    turns = np.array([np.roll(table, turn) for turn in range(len(table))])
-    return np.tile(turns, (len(seeds), 1)), np.repeat(seeds, len(table))
+    return np.tile(turns_of(table), (len(seeds), 1)), np.repeat(seeds, len(table))
 
 
 def win_rate(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: Any) -> Estimate:
@@ -170,7 +186,8 @@ def win_rate(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: A
     The settings are `BatchEnv`'s.
     """
     players = settings.pop("players", DEFAULT_PLAYERS)
-    check_env(players, {name: settings[name] for name in settings.keys() - {"threads"}})  # type: ignore[arg-type]
+    rules: Any = {name: value for name, value in settings.items() if name != "threads"}
+    check_env(players, rules)
     seeds, shares = deal_seeds(seed, whole("deals", deals, 1)), []
     for part in np.array_split(seeds, -(-deals * players // GAMES_AT_ONCE)):
         seating, game_seeds = duplicate([0] + [1] * (players - 1), part)

@@ -1,0 +1,142 @@
+"""Agents as they travel to other processes and machines, which may share no disk with this one."""
+
+import hashlib
+import os
+import pickle
+import secrets
+import sys
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from pandaspin_agents import LADDER, Agent, make
+from pandaspin_agents.custom import CustomAgent, as_agent, described
+from pandaspin_env import Edition, SettingError
+from pandaspin_env.errors import shown
+
+# A job should last from about a second to a minute: worth sending, and cheap to lose.
+BATCHED_DEALS, ONE_BY_ONE_DEALS, SEARCHING_DEALS = 125, 25, 5
+SEARCHING = ("search", "champion")
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """An agent's name, and the means to make a fresh copy of it anywhere."""
+
+    name: str
+    fingerprint: str
+    """Changes whenever the agent may play differently, so that its kept jobs are played again."""
+    deals_per_job: int
+    source: str | bytes | Agent
+    """A name for `make`, a pickle, or the agent itself if it cannot be pickled."""
+
+    def agent(self, seed: int, edition: Edition) -> Agent:
+        if isinstance(self.source, str):
+            return make(self.source, seed, edition)
+        try:
+            agent = self.source if isinstance(self.source, Agent) else pickle.loads(self.source)
+            agent.reseed(seed)
+        except Exception as error:
+            problem = f"cannot be copied for a job: {described(error)}"
+            raise SettingError(f"agent {shown(self.name)} {problem}") from error
+        agent.edition = edition
+        return agent
+
+    def __getstate__(self) -> dict[str, Any]:
+        if isinstance(self.source, Agent):
+            raise SettingError(
+                f"agent {shown(self.name)} cannot be pickled, so it cannot be sent to another "
+                "process: name it as module:Class, or use workers=1"
+            )
+        return self.__dict__
+
+
+def enter(agent: Any, edition: Edition, name: str | None = None) -> Entrant:
+    """From a name for `make`, or from a class or an object with `act`. It is tried at once."""
+    given = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
+    made = as_agent(agent, 0, edition) if given is None else make(given, 0, edition)
+    player = made.player if isinstance(made, CustomAgent) else made
+    name = name or given or type(player).__name__
+    rung = (given or "").partition("@")[0]
+    if given and rung in LADDER:
+        return Entrant(name, given, SEARCHING_DEALS if rung in SEARCHING else BATCHED_DEALS, given)
+
+    modules = _users_modules(type(player))
+    try:
+        source: str | bytes | Agent = _pickled(made, modules)
+    except Exception:  # it holds a lock, a file or a native session: each job imports it anew
+        source = given or made
+    deals = ONE_BY_ONE_DEALS if modules else BATCHED_DEALS
+    return Entrant(name, _fingerprint(made, modules), deals, source)
+
+
+def enter_all(agents: Iterable[Any] | Mapping[str, Any], edition: Edition) -> list[Entrant]:
+    """From a list, or a dict by name. A second `greedy` is named `greedy#2`."""
+    if isinstance(agents, Mapping):
+        return [enter(agent, edition, str(name)) for name, agent in agents.items()]
+    if isinstance(agents, str) or not isinstance(agents, Iterable):
+        raise SettingError(f"agents must be a list, or a dict by name, not {shown(agents)}")
+    entrants, seen = [], Counter[str]()
+    for agent in agents:
+        entrant = enter(agent, edition)
+        seen[entrant.name] += 1
+        name = entrant.name + (f"#{seen[entrant.name]}" if seen[entrant.name] > 1 else "")
+        entrants.append(Entrant(name, entrant.fingerprint, entrant.deals_per_job, entrant.source))
+    return entrants
+
+
+def _users_modules(cls: type) -> dict[str, Path | None]:
+    """The class's module and those loaded from beside it, unless it is part of a library."""
+
+    def file_of(name: str) -> Path | None:
+        file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+        return Path(file).absolute() if isinstance(file, str) else None
+
+    def is_users(name: str) -> bool:
+        file = file_of(name) or Path()
+        installed = {"site-packages", "dist-packages", "pandaspin_experiments"} & set(file.parts)
+        return not installed and not name.startswith(("pandaspin_env", "pandaspin_agents"))
+
+    own = file_of(cls.__module__)
+    if not is_users(cls.__module__):
+        return {}
+    if own is None:
+        return {cls.__module__: None}
+    depth = cls.__module__.count(".") + (own.stem == "__init__")
+    folder = own.parents[min(depth, len(own.parents) - 1)]
+    files = {name: file_of(name) for name in sorted(sys.modules)}
+    return {cls.__module__: own} | {
+        name: file
+        for name, file in files.items()
+        if file
+        and file.suffix == ".py"
+        and file.with_suffix("").is_relative_to(folder.joinpath(*name.split(".")))
+        and is_users(name)
+    }
+
+
+def _pickled(agent: Agent, modules: Iterable[str]) -> bytes:
+    """The agent with the code of the user's modules, which a worker could not import."""
+    by_value = [sys.modules[name] for name in modules if name in sys.modules]
+    for module in by_value:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(agent)
+    finally:
+        for module in by_value:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+def _fingerprint(agent: Agent, modules: Mapping[str, Path | None]) -> str:
+    """A hash of the agent's state and source. If either is out of reach, it matches no other."""
+    try:
+        digest = hashlib.sha256(pickle.dumps(agent))
+        for file in modules.values():
+            digest.update(Path(file or "").read_bytes())
+    except Exception:
+        return secrets.token_hex(8)
+    return digest.hexdigest()[:16]

@@ -1,0 +1,96 @@
+"""A tournament's results, as tables and as a picture."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..estimates import Estimate
+from ..reports import Report, Row, Section
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Tournament(Report):
+    """A tournament's results. Printing it shows the tables."""
+
+    kind = "tournament"
+
+    @property
+    def standings(self) -> dict[str, Row]:
+        """By agent, best first: `win_rate`, `points`, `rating`, `games` and `ms_per_move`."""
+        return {row["agent"]: row for row in self.tables["standings"]}
+
+    @property
+    def head_to_head(self) -> dict[tuple[str, str], Estimate]:
+        """By pair of agents that met, how often the first finished ahead of the second."""
+        return {
+            (row["agent"], row["opponent"]): row["ahead"] for row in self.tables["head_to_head"]
+        }
+
+    def plot(self) -> "Figure":
+        from .. import plots
+
+        names, rows = list(self.standings), self.standings.values()
+        figure, (wins, rated, pairs) = plots.panels(3, 1.7 + 0.42 * len(names), sharey=True)
+        plots.intervals(wins, "Win rate", names, [row["win_rate"] for row in rows], self._even)
+        wins.xaxis.set_major_formatter(plots.percent())
+        plots.intervals(rated, "Rating", names, [row["rating"] for row in rows], None)
+
+        ahead = np.full((len(names), len(names)), np.nan)
+        for (one, other), estimate in self.head_to_head.items():
+            row, column = names.index(one), names.index(other)
+            ahead[row, column] = estimate.mean
+            pairs.text(column, row, f"{estimate.mean:.0%}", ha="center", va="center", fontsize=9)
+        pairs.imshow(ahead, cmap="RdBu", vmin=-0.4, vmax=1.4, aspect="auto")
+        pairs.set_xticks(range(len(names)), map(plots.label, names), rotation=30, ha="right")
+        pairs.set_title("Row finishes ahead of column", fontsize=10)
+        figure.suptitle(f"{self._scope}; 95% intervals", fontsize=10)
+        return figure
+
+    def _sections(self) -> list[Section]:
+        standings = [["agent", "win rate", "points", "rating", "ms a move"]]
+        for name, row in self.standings.items():
+            figures = f"{row['win_rate']:.1%}", f"{row['points']:.1f}", f"{row['rating']:z.0f}"
+            standings.append([name, *figures, _milliseconds(row["ms_per_move"])])
+        heading = (
+            f"{self._scope}. An even share is {self._even:.0%}. Intervals are 95%, over deals."
+        )
+        sections = [Section(heading, standings)]
+
+        if self.about["alone"]:
+            first = self.about["agents"][0]
+            rows = [
+                [row["table"][-1], f"{row['win_rate']:.1%}", f"{row['points']:.1f}"]
+                for row in self.tables["tables"]
+                if row["agent"] == first
+            ]
+            title = f"{first} alone, with another agent in every other seat"
+            sections.append(Section(title, [["against", "win rate", "points"], *rows]))
+        else:
+            pairs, names = self.head_to_head, list(self.standings)
+            rows = [
+                [one, *(f"{pairs[one, other]:.0%}" if one != other else "" for other in names)]
+                for one in names
+            ]
+            title = "Head to head: how often the row finishes ahead of the column"
+            sections.append(Section(title, [["", *names], *rows]))
+
+        if (saving := self.about["duplicate_saving"]) is not None:
+            sections.append(Section(f"Games that duplicate deals saved: {saving:z.0%}."))
+        if cut := self.about["truncated_games"]:
+            sections.append(Section(f"Games stopped at max_cycles, which nobody won: {cut:,}."))
+        return sections
+
+    @property
+    def _even(self) -> float:
+        return 1 / self.about["settings"]["players"]
+
+    @property
+    def _scope(self) -> str:
+        deals, games, settings = (self.about[key] for key in ("deals", "games", "settings"))
+        return f"{settings['players']} players, {deals:,} deals, {games:,} games"
+
+
+def _milliseconds(value: float | None) -> str:
+    return "" if value is None else f"{float(f'{value:.2g}'):g}"

@@ -1,0 +1,61 @@
+"""Who sits with whom, and the job that plays some deals at one table."""
+
+import base64
+import gzip
+import json
+from collections.abc import Mapping, Sequence
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+
+from pandaspin_env.engine.layout import Array
+
+from ..entrants import Entrant
+from ..matches import Match, turns_of
+
+Table = tuple[int, ...]
+"""The agents at a table, by their places in the tournament's list, once for each seat."""
+
+
+def tables_of(agents: int, players: int, alone: bool) -> list[Table]:
+    """Every table that the agents fill as evenly as they can; or the first against each other."""
+    if alone:
+        return [(0, *[other] * (players - 1)) for other in range(1, agents)]
+    each, spare = divmod(players, agents)
+    everyone = [*range(agents)] * each
+    return [tuple(sorted([*everyone, *more])) for more in combinations(range(agents), spare)]
+
+
+def seating(table: Table, deals: int) -> Array:
+    """Who sits where, by deal, turn of the table and seat.
+
+    Turning a table keeps each agent's neighbours, so the order round it changes from deal to deal.
+    """
+    orders = [(table[0], *rest) for rest in sorted(set(permutations(table[1:])))]
+    return np.array([turns_of(order) for order in orders])[np.arange(deals) % len(orders)]
+
+
+def play_table(
+    entrants: Sequence[Entrant],
+    agent_seeds: Sequence[int],
+    seats: Array,
+    seeds: Array,
+    settings: Mapping[str, Any],
+    records: bool,
+) -> dict[str, Any]:
+    """Play each deal in each of its seatings. `seats` holds places in `entrants`."""
+    players = settings["players"]
+    agents = [
+        entrant.agent(seed, settings["edition"])
+        for entrant, seed in zip(entrants, agent_seeds, strict=True)
+    ]
+    names = [entrant.name for entrant in entrants]
+    match = Match(agents, seats.reshape(-1, players), seeds.repeat(players), names, **settings)
+    match.play()
+    measured = ("winners", "scores", "seconds", "decisions", "moves")
+    result = {key: getattr(match, key).tolist() for key in measured}
+    if records:
+        lines = "".join(json.dumps(match.record(row)) + "\n" for row in range(len(match.seating)))
+        result["records"] = base64.b64encode(gzip.compress(lines.encode(), mtime=0)).decode()
+    return result

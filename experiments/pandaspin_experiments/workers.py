@@ -1,0 +1,125 @@
+"""Where jobs run: in this process, in a process for each core, or on a Dask cluster."""
+
+import hashlib
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, wait
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+from loky import ProcessPoolExecutor
+from threadpoolctl import threadpool_limits
+
+import pandaspin_agents
+from pandaspin_env import PandaSpinError, engine
+from pandaspin_env.errors import shown
+from pandaspin_env.extras import require
+
+Work = Callable[[], Any]
+Finished = Generator[tuple[int, Any], None, None]
+"""Each piece of work's place in the list, and its result, in the order that they finish."""
+
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+CONNECT_SECONDS = 10
+AHEAD = 2  # jobs handed out for each worker: enough to keep it busy, and few weights in flight
+DIED = "a worker died in the middle of a job: an agent may have crashed it, or memory ran out"
+
+
+class WorkerError(PandaSpinError):
+    """The workers cannot be reached, or cannot do the work."""
+
+
+@cache
+def code_fingerprint() -> str:
+    """A hash of the rules, the built-in agents and their weights."""
+    digest = hashlib.sha256()
+    for package in (engine, pandaspin_agents):
+        for file in sorted(Path(package.__path__[0]).rglob("*"), key=Path.as_posix):
+            if file.suffix in (".py", ".safetensors") and not file.name.startswith("."):
+                digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
+
+
+def here(works: Sequence[Work]) -> Finished:
+    # One thread, as on a worker: the number of threads can change a sum's last digit.
+    with threadpool_limits(1):
+        for index, work in enumerate(works):
+            yield index, work()
+
+
+def on_cores(works: Sequence[Work], workers: int) -> Finished:
+    pool = ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
+    waiting, running = enumerate(works), {}
+    try:
+        while True:
+            for index, work in islice(waiting, AHEAD * workers - len(running)):
+                running[pool.submit(_perform, cloudpickle.dumps(work))] = index
+            if not running:
+                return
+            done = wait(running, return_when=FIRST_COMPLETED).done
+            for future in sorted(done, key=lambda future: future.exception() is not None):
+                yield running.pop(future), future.result()
+    except BrokenExecutor:
+        raise WorkerError(DIED) from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def on_cluster(works: Sequence[Work], address: str) -> Finished:
+    require("cluster", "distributed")
+    from distributed import Client, KilledWorker, as_completed
+
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise WorkerError(f"no Dask scheduler answers at {shown(address)}: {error}") from None
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")  # a checkpoint's weights
+        if not client.nthreads():
+            print("pandaspin: waiting for a worker to join the cluster", file=sys.stderr)
+        waiting, running = enumerate(works), {}
+        done = as_completed(loop=client.loop)
+        try:
+            while True:
+                room = AHEAD * max(sum(client.nthreads().values()), 1) - len(running)
+                for index, work in islice(waiting, max(room, 0)):
+                    parcel = cloudpickle.dumps(work)
+                    future = client.submit(_perform, parcel, code_fingerprint(), pure=False)
+                    running[future] = index
+                    done.add(future)
+                if not running:
+                    return
+                future = next(done)
+                yield running.pop(future), future.result()
+        except KilledWorker:
+            raise WorkerError(DIED) from None
+        except CancelledError:
+            raise WorkerError(f"the Dask scheduler at {shown(address)} has gone") from None
+
+
+def _perform(parcel: bytes, code: str | None = None) -> Any:
+    if code and code != code_fingerprint():
+        raise WorkerError("a worker runs another version of pandaspin: install this one on each")
+    work = cloudpickle.loads(parcel)
+    threadpool_limits(1)
+    return work()
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent process, and do not outlive it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
