@@ -34,4 +34,12 @@ __all__ = [
 ]
 
 pettingzoo.register("aec", "pandaspin-v0", "pandaspin_env.pandaspin_v0:env")
-gymnasium.register("PandaSpin-v0", "pandaspin_env.single_seat:SingleSeatEnv")
+pettingzoo.register("parallel", "pandaspin-v0", "pandaspin_env.pandaspin_v0:parallel_env")
+gymnasium.register(
+    "PandaSpin-v0",
+    "pandaspin_env.single_seat:SingleSeatEnv",
+    vector_entry_point="pandaspin_env.vector:PandaSpinVectorEnv",
+    # The environment makes these wrappers' checks itself, and they would hide `action_masks`.
+    order_enforce=False,
+    disable_env_checker=True,
+)

@@ -172,8 +172,8 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
 
     def _step_out(self, action: int | None) -> None:
         """Once an episode has ended, each agent takes one last step, with no action."""
-        if not self.agents:
-            raise IllegalMoveError("the episode is over and every agent has left; call reset()")
+        if not getattr(self, "agents", None):
+            raise IllegalMoveError("no episode is in play; call reset()")
         if action is not None:
             raise IllegalMoveError(f"the episode is over, so the action must be None, not {action}")
         self._was_dead_step(None)

@@ -75,8 +75,7 @@ class BatchEnv:
         self._outcomes = Outcome.zeros(games)
         self._observations = np.zeros((games, OBSERVATION_SIZE), np.int8)
         self._masks = np.zeros((games, ACTIONS), np.int8)
-        self._all = np.ones(games, bool)
-        self._seeds()[:] = _seeds_from(seed, games)
+        self._seeds()[:] = seeds_from(seed, games)
         self._step: Step | None = None
 
     @property
@@ -91,9 +90,9 @@ class BatchEnv:
 
         `where`, a flag for each game, restarts only some.
         """
-        chosen = self._flags(where) if self._step else self._all
+        chosen = as_flags("where", where if self._step else None, self.games)
         if seed is not None:
-            self._seeds()[chosen] = _seeds_from(seed, self.games)[chosen]
+            self._seeds()[chosen] = seeds_from(seed, self.games)[chosen]
         elif self._step is not None:
             many.next_seeds(self._slots, chosen)
         return self._run(np.where(chosen, many.RESTART, many.WAIT))
@@ -103,8 +102,8 @@ class BatchEnv:
 
         `where`, a flag for each game, moves only some; the others' actions are ignored.
         """
-        self._need_reset()
-        moving, numbers = self._flags(where), self._numbers(actions)
+        self._latest()
+        moving, numbers = as_flags("where", where, self.games), self._numbers(actions)
         row = many.first_illegal(self._slots, numbers, self._episodes.strict, moving)
         if row != NONE:
             try:
@@ -116,7 +115,7 @@ class BatchEnv:
 
     def sample(self) -> Array:
         """A uniformly random legal action for each game. It changes no deal."""
-        self._need_reset()
+        self._latest()
         actions = np.empty(self.games, np.int64)
         many.sample_actions(0, self.games, self._slots, actions)
         return actions
@@ -129,8 +128,8 @@ class BatchEnv:
         `seat` is one number, or one for each game. With `final`, the observation is of the last
         game to end in that place, as it ended, and its mask is empty.
         """
-        self._need_reset()
-        rows = np.flatnonzero(self._flags(where))
+        self._latest()
+        rows = np.flatnonzero(as_flags("where", where, self.games))
         seats = np.asarray(seat)
         fits = seats.dtype.kind in "iu" and seats.shape in ((), (self.games,))
         if not fits or seats.min() < 0 or seats.max() >= self.players:
@@ -148,7 +147,7 @@ class BatchEnv:
 
     def state(self) -> Bytes:
         """A new array with each game's whole position, for central critics."""
-        self._need_reset()
+        self._latest()
         positions = np.zeros((self.games, POSITION_SIZE), np.int8)
         positions[:, :OBSERVATION_SIZE] = self._observations
         many.add_secrets(self._slots, positions)
@@ -178,9 +177,10 @@ class BatchEnv:
     def _seeds(self) -> Array:
         return self._slots.view(Slot.dtype)[:, 0]["seed"]
 
-    def _need_reset(self) -> None:
+    def _latest(self) -> Step:
         if self._step is None:
             raise SettingError("call reset() first")
+        return self._step
 
     def _numbers(self, actions: ArrayLike) -> Array:
         try:
@@ -195,16 +195,16 @@ class BatchEnv:
             raise IllegalMoveError(f"actions must be integers, not {numbers.dtype}")
         return np.array(numbers, np.int64)  # a copy, so it cannot change once it is checked
 
-    def _flags(self, where: ArrayLike | None) -> Array:
-        if where is None:
-            return self._all
-        flags = np.array(where)
-        if flags.dtype != bool or flags.shape != (self.games,):
-            raise SettingError(f"where must be {self.games} booleans, not {shown(where)}")
-        return flags
+
+def as_flags(name: str, where: ArrayLike | None, games: int) -> Array:
+    """A flag for each game, in a new array. None flags them all."""
+    flags = np.ones(games, bool) if where is None else np.array(where)
+    if flags.dtype != bool or flags.shape != (games,):
+        raise SettingError(f"{name} must be {games} booleans, not {shown(where)}")
+    return flags
 
 
-def _seeds_from(seed: int | Sequence[int] | None, games: int) -> Array:
+def seeds_from(seed: int | Sequence[int] | None, games: int) -> Array:
     """A seed for each game. The first game's is the one given, so it is `Game(seed=seed)`."""
     if isinstance(seed, Sequence | np.ndarray) and not isinstance(seed, str) and np.ndim(seed):
         if len(seed) != games:

@@ -119,9 +119,11 @@ class Game:
 
     def view(self, seat: int | None = None) -> View:
         """What the seat may know, in words; or, with no seat, the table with all hands shown."""
-        if seat is not None:
-            return view_of(self.observe(seat)["observation"], self.edition, seat, self.to_move)
-        return view_of(self._position(), self.edition, int(self._state.seat), self.to_move)
+        if seat is None:
+            seen, seat = self._position(), self._state.seat
+        else:
+            seen = self.observe(seat)["observation"]
+        return view_of(seen, self.edition, seat, self.to_move, self.round, self.winner)
 
     def determinize(self, seat: int, seed: int | None = None) -> "Game":
         """A game that the seat cannot tell from this one, with all that it does not know redealt.
@@ -181,6 +183,9 @@ class Game:
         return f"<Game round {self.round}, scores {self.scores}, {ending}>"
 
     def __copy__(self) -> "Game":
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
         return self.copy()
 
     def __getstate__(self) -> dict[str, Any]:

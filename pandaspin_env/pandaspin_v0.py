@@ -2,8 +2,10 @@
 
 from .aec import PandaSpinEnv
 from .names import action_id, action_name
+from .parallel import PandaSpinParallelEnv
 from .spaces import decode
 
-__all__ = ["action_id", "action_name", "decode", "env", "raw_env"]
+__all__ = ["action_id", "action_name", "decode", "env", "parallel_env", "raw_env"]
 
 env = raw_env = PandaSpinEnv
+parallel_env = PandaSpinParallelEnv

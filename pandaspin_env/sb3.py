@@ -4,9 +4,10 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from .batch import seeds_from
 from .engine.layout import Array, Bytes
 from .extras import require
-from .seated import Opponents, SeatedBatch
+from .seated import Opponents, SeatedBatch, refuse_records
 from .settings import DEFAULT_PLAYERS, EnvSettings
 
 require("train", "stable_baselines3")
@@ -31,36 +32,40 @@ class PandaSpinVecEnv(VecEnv):
         **settings: Unpack[EnvSettings],
     ) -> None:
         self._seated = SeatedBatch(games, players, opponents, seed, threads, **settings)
-        self._masks = np.zeros((games, 0), np.int8)
         self._actions: Any = None
         batch = self._seated.batch
-        super().__init__(games, batch.single_observation_space, batch.single_action_space)
-        self._seeds[0] = seed
+        super().__init__(batch.games, batch.single_observation_space, batch.single_action_space)
+        if seed is not None:
+            self.seed(seed)
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        """Seed the next reset. SB3's usual `seed + i` would give seeds 0 and 1 the same games."""
+        self._seeds = seeds_from(seed, self.num_envs).tolist()
+        return self._seeds
 
     def reset(self) -> dict[str, Bytes]:
-        observation = self._seated.reset(self._seeds[0])
+        refuse_records(*self._options)
+        self._seated.reset(None if self._seeds[0] is None else self._seeds)  # type: ignore[arg-type]
         self._reset_seeds()
-        self._masks = observation["action_mask"]
-        return observation
+        return self._seated.observe()
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
 
     def step_wait(self) -> tuple[dict[str, Bytes], Array, Array, list[dict[str, Any]]]:
         turn = self._seated.step(self._actions)
-        self._masks = turn.observation["action_mask"]
         done = turn.terminated | turn.truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for index, row in enumerate(np.flatnonzero(done)):
+        for row, final in zip(np.flatnonzero(done), turn.finals(), strict=True):
             infos[row] = {
-                "terminal_observation": {key: rows[index] for key, rows in turn.final.items()},
+                "terminal_observation": final,
                 "TimeLimit.truncated": bool(turn.truncated[row]),
                 "is_success": bool(turn.won[row]),
             }
         return turn.observation, turn.reward, done, infos
 
     def action_masks(self) -> Array:
-        return self._masks.astype(bool)
+        return self._seated.batch._latest().action_mask.astype(bool)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -78,7 +83,8 @@ class PandaSpinVecEnv(VecEnv):
     ) -> Any:
         if method_name != "action_masks":
             raise AttributeError(f"the games of a batch have no method {method_name!r}")
-        return list(self.action_masks()[list(self._get_indices(indices))])
+        masks = self.action_masks()
+        return list(masks if indices is None else masks[list(self._get_indices(indices))])
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Protocol, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .batch import BatchEnv, Step
-from .engine.cards import NONE
+from .batch import BatchEnv, Step, as_flags
+from .editions import Edition
 from .engine.layout import Array, Bytes
 from .errors import IllegalMoveError, SettingError, shown
 from .settings import EnvSettings
@@ -20,7 +20,10 @@ LEARNER = 0
 
 
 class Opponent(Protocol):
-    """What plays the other seats. If it has `reseed(seed)`, a seeded reset calls that."""
+    """What plays the other seats.
+
+    If it has `reseed(seed)`, a seeded reset calls that. If it has an `edition`, that is set.
+    """
 
     def act(self, observation: Mapping[str, Bytes]) -> Any:
         """An action for an observation, or an array of them for a batch."""
@@ -29,7 +32,7 @@ class Opponent(Protocol):
 Opponents = Opponent | Sequence[Opponent] | None
 
 
-def by_seat(opponents: Opponents, players: int) -> list[Opponent | None]:
+def by_seat(opponents: Opponents, players: int, edition: Edition) -> list[Opponent | None]:
     """The opponent of each seat after the learner's. None plays at random."""
     several = isinstance(opponents, Sequence) and not isinstance(opponents, str)
     seats: list[Any] = list(opponents) if several else [opponents] * (players - 1)  # type: ignore[arg-type]
@@ -41,6 +44,9 @@ def by_seat(opponents: Opponents, players: int) -> list[Opponent | None]:
                 f"an opponent needs an act() method, which {shown(opponent)} lacks; "
                 "pandaspin_agents.make(name) returns one"
             )
+    for opponent in seats:
+        if isinstance(getattr(opponent, "edition", None), Edition) and opponent.edition != edition:
+            opponent.edition = edition
     return seats
 
 
@@ -48,6 +54,11 @@ def reseed(opponents: Sequence[Opponent | None], seed: int) -> None:
     for seat, opponent in enumerate(opponents, 1):
         if opponent is not None and hasattr(opponent, "reseed"):
             opponent.reseed(int(np.random.SeedSequence([seed, seat]).generate_state(1)[0]))
+
+
+def refuse_records(*options: Mapping[str, Any] | None) -> None:
+    if any("record" in (each or ()) for each in options):
+        raise SettingError("a batch cannot start from a record; a single environment can")
 
 
 class Turn(NamedTuple):
@@ -61,6 +72,11 @@ class Turn(NamedTuple):
     final: dict[str, Bytes]
     """The learner's last observation of each game that ended, in order."""
 
+    def finals(self) -> list[dict[str, Bytes]]:
+        """`final`, as one observation a game."""
+        rows = zip(*self.final.values(), strict=True)
+        return [dict(zip(self.final, row, strict=True)) for row in rows]
+
 
 class SeatedBatch:
     def __init__(
@@ -72,22 +88,32 @@ class SeatedBatch:
         threads: int | None = None,
         **settings: Unpack[EnvSettings],
     ) -> None:
-        self.batch = BatchEnv(games, players, seed, threads, **settings)
-        self.opponents = by_seat(opponents, self.batch.players)
+        self.batch = batch = BatchEnv(games, players, seed, threads, **settings)
+        self._opponents = seats = by_seat(opponents, batch.players, batch.edition)
+        # Each different opponent, with a flag for each seat that it plays.
+        self._players = [
+            (opponent, np.array([False, *(each is opponent for each in seats)]))
+            for opponent in {id(each): each for each in seats}.values()
+        ]
         self._carried = np.zeros(games, np.float32)  # earned before the learner's first decision
 
     def reset(
         self, seed: int | Sequence[int] | None = None, where: ArrayLike | None = None
-    ) -> dict[str, Bytes]:
+    ) -> None:
         step = self.batch.reset(seed, where)
         if seed is not None:
-            reseed(self.opponents, int(self.batch.seeds[0]))
-        self._carried[slice(None) if where is None else np.asarray(where)] = 0
-        return _observation(self._open(step))
+            reseed(self._opponents, int(self.batch.seeds[0]))
+        self._carried[as_flags("where", where, self.batch.games)] = 0
+        self._open(step)
+
+    def observe(self) -> dict[str, Bytes]:
+        step = self._learners_turn()
+        return {"observation": step.observation.copy(), "action_mask": step.action_mask.copy()}
 
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Turn:
+        self._learners_turn()
         step, games = self.batch.step(actions, where), self.batch.games
-        moved = np.ones(games, bool) if where is None else np.asarray(where)
+        moved = as_flags("where", where, games)
         reward = np.where(moved, self._carried, np.float32(0))
         self._carried[moved] = 0
         terminated, truncated, won = np.zeros((3, games), bool)
@@ -95,29 +121,34 @@ class SeatedBatch:
             reward += step.rewards[:, LEARNER]
             terminated |= step.terminated
             truncated |= step.truncated
-            won |= (step.winner == LEARNER) & step.terminated
+            won |= step.winner == LEARNER
             ended = terminated | truncated
             waiting = (step.seat != LEARNER) & ~ended
             if not waiting.any():
                 break
             step = self._answer(step, waiting)
         final = self.batch.observe(LEARNER, ended, final=True)
-        return Turn(_observation(self._open(step)), reward, terminated, truncated, won, final)
+        self._open(step)
+        return Turn(self.observe(), reward, terminated, truncated, won, final)
 
-    def _open(self, step: Step) -> Step:
+    def _learners_turn(self) -> Step:
+        step = self.batch._latest()
+        if step.seat.any():
+            raise SettingError("an opponent did not finish its move; call reset()")
+        return step
+
+    def _open(self, step: Step) -> None:
         """Play new games up to the learner's first decision. One that has none is passed over."""
         while (waiting := step.seat != LEARNER).any():
             step = self._answer(step, waiting)
             self._carried += step.rewards[:, LEARNER]
             self._carried[step.terminated | step.truncated] = 0
-        return step
 
     def _answer(self, step: Step, waiting: Array) -> Step:
         """One decision of the opponents in each waiting game, with one call for each opponent."""
-        actions = np.full(self.batch.games, NONE)
-        for opponent in {id(each): each for each in self.opponents}.values():
-            plays = np.array([False, *(each is opponent for each in self.opponents)])
-            rows = np.flatnonzero(waiting & plays[step.seat])
+        actions = np.zeros(self.batch.games, np.int64)
+        for opponent, plays in self._players:
+            rows = (waiting & plays[step.seat]).nonzero()[0]
             if opponent is None:
                 actions[rows] = self.batch.sample()[rows]
             elif len(rows):
@@ -140,7 +171,3 @@ def checked_actions(opponent: Opponent, answer: Any, masks: Bytes) -> Array:
     ):
         raise IllegalMoveError(f"the opponent {shown(opponent)} played illegally: {shown(answer)}")
     return actions
-
-
-def _observation(step: Step) -> dict[str, Bytes]:
-    return {"observation": step.observation.copy(), "action_mask": step.action_mask.copy()}

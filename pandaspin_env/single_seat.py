@@ -6,7 +6,7 @@ import gymnasium
 
 from .aec import PandaSpinEnv
 from .engine.layout import Array, Bytes
-from .errors import IllegalMoveError
+from .errors import IllegalMoveError, SettingError
 from .game import Game
 from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import LEARNER, Opponents, by_seat, checked_actions, reseed
@@ -26,7 +26,8 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
         **settings: Unpack[EnvSettings],
     ) -> None:
         self._table = PandaSpinEnv(players, **settings)
-        self._opponents = by_seat(opponents, players)
+        setup = self._table._episodes.setup
+        self._opponents = by_seat(opponents, setup.players, setup.edition)
         self._renderer = Renderer(render_mode)
         self._me = self._table.possible_agents[LEARNER]
         self._reward = 0.0
@@ -42,8 +43,8 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Bytes], dict[str, Any]]:
         self._table.reset(seed, options)
-        super().reset(seed=None if seed is None else as_seed(seed))
         if seed is not None:
+            super().reset(seed=(seed := as_seed(seed)))
             reseed(self._opponents, seed)
         self._reward = self._answer()
         while not self._table._live and not (options or {}).get("record"):
@@ -55,6 +56,8 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
         table, me = self._table, self._me
         if not table._live:
             raise IllegalMoveError("no episode is in play; call reset()")
+        if table.agent_selection != me:
+            raise SettingError("an opponent did not finish its move; call reset()")
         table.step(action)
         reward, self._reward = self._reward + table.rewards[me] + self._answer(), 0.0
         info: dict[str, Any] = {} if table._live else {"is_success": self.game.winner == LEARNER}

@@ -1,0 +1,137 @@
+import pickle
+import random
+
+import numpy as np
+import pyspiel
+import pytest
+
+import pandaspin_env.openspiel  # noqa: F401
+from pandaspin_env import IllegalMoveError, SettingError, pandaspin_v0
+
+PASS = pandaspin_v0.action_id("pass")
+
+
+def load(**settings):
+    return pyspiel.load_game("pandaspin", settings)
+
+
+def dealt(game, seed):
+    state = game.new_initial_state()
+    for byte in seed.to_bytes(4):
+        state.apply_action(byte)
+    return state
+
+
+def decisions(state, seed):
+    """The state at each decision of a random game."""
+    rng = random.Random(seed)
+    while not state.is_terminal():
+        yield state
+        state.apply_action(rng.choice(state.legal_actions()))
+
+
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_random_sim_test(players):
+    game = load(players=players, variant=True, episode="game" if players == 2 else "round")
+    pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False)
+
+
+def test_it_is_the_environments_game():
+    settings = {"players": 3, "variant": True, "panda": "spinning"}
+    env = pandaspin_v0.env(mandate=["monkey", "ox"], **settings)
+    env.reset(seed=1234)
+    state, rng = dealt(load(mandate="monkey ox", **settings), 1234), random.Random(0)
+    while not state.is_terminal():
+        seen = env.last()[0]
+        assert env.agent_selection == f"player_{state.current_player()}"
+        assert state.observation_tensor() == seen["observation"].tolist()
+        assert state.legal_actions_mask() == seen["action_mask"].tolist()
+        action = rng.choice(state.legal_actions())
+        state.apply_action(action)
+        env.step(action)
+    assert state.returns() == list(env.rewards.values())
+    assert max(state.returns()) == 1
+
+
+def test_an_information_state_recalls_the_seats_whole_past():
+    """Many games from one hand, with few different actions, so that information states recur."""
+    start, pasts, recurred = dealt(load(variant=True, max_cycles=12), 7), {}, 0
+    for rng in map(random.Random, range(60)):
+        past, earlier = [()] * 3, [""] * 3
+        state = start.resample_from_infostate(start.current_player(), rng.random)
+        while not state.is_terminal():
+            mover, memory = state.current_player(), state.information_state_string()
+            assert memory.startswith(earlier[mover])
+            assert memory != earlier[mover]
+            past[mover] += (state.observation_string(), tuple(state.legal_actions()))
+            recurred += memory in pasts
+            assert pasts.setdefault(memory, past[mover]) == past[mover]
+            state.apply_action(action := rng.choice(state.legal_actions()[:2]))
+            past[mover] += (action,)
+            earlier[mover] = memory
+    assert recurred > 80
+
+
+def test_an_information_state_does_not_show_whether_anothers_pass_was_forced():
+    start = dealt(load(players=2, abilities=False), 3)
+    leader, memories, lengths = start.current_player(), set(), set()
+    for rng in map(random.Random, range(30)):
+        state = start.resample_from_infostate(leader, rng.random)
+        while ": pass" not in state.information_state_string(leader):
+            leads = state.current_player() == leader
+            state.apply_action(state.legal_actions()[-1] if leads else PASS)
+        memories.add(state.information_state_string(leader))
+        lengths.add(len(state.history()))
+    assert len(lengths) == 2
+    assert len(memories) == 1
+
+
+def test_a_skipped_mandate_is_not_shown_to_others():
+    skips = 0
+    for state in decisions(dealt(load(mandate="goat"), 0), 0):
+        memories = [state.information_state_string(seat) for seat in range(3)]
+        skips = memories[0].count("chooses skip")
+        assert not any(": skip" in memory for memory in memories)
+    assert skips
+
+
+def test_a_resampled_state_keeps_what_the_seat_knows_and_nothing_else():
+    game, changed = load(players=3, episode="round", variant=True), 0
+    for state in decisions(dealt(game, 5), 0):
+        seat = state.current_player()
+        sample = state.resample_from_infostate(seat, random.Random(1).random)
+        assert sample.information_state_string(seat) == state.information_state_string(seat)
+        assert sample.observation_tensor(seat) == state.observation_tensor(seat)
+        assert sample.legal_actions() == state.legal_actions()
+        assert sample.history() == []
+        assert "dealt" not in sample.information_state_string((seat + 1) % 3)
+        changed += str(sample) != str(state)
+    assert changed > 20
+
+
+def test_a_clone_and_a_pickle_play_on_alike():
+    state = dealt(load(episode="round"), 2)
+    state.apply_action(state.legal_actions()[-1])
+    states = [state.clone(), pickle.loads(pickle.dumps(state)), state]
+    plays = [[each.information_state_string() for each in decisions(s, 0)] for s in states]
+    assert plays[0] == plays[1] == plays[2]
+
+
+def test_max_cycles_ends_the_game_with_no_winner():
+    state = dealt(load(max_cycles=5), 0)
+    assert len(list(decisions(state, 0))) == 5
+    assert state.returns() == [0, 0, 0]
+
+
+def test_bad_input_is_named_and_changes_nothing():
+    with pytest.raises(SettingError, match="players"):
+        load(players=6)
+    with pytest.raises(SettingError, match="did you mean 'tiger'"):
+        load(mandate="tigre")
+    state = dealt(load(), 0)
+    before = state.serialize()
+    illegal = int(np.argmin(state.legal_actions_mask()))
+    for action, reason in [(illegal, "legal actions"), (409, "out of range")]:
+        with pytest.raises(IllegalMoveError, match=reason):
+            state.apply_action(action)
+    assert state.serialize() == before
