@@ -46,6 +46,11 @@ class Card:
         side = self.blue_side if self.blue and self.blue_side else self.name.partition("-")[2]
         return tuple(side.split())
 
+    @property
+    def words(self) -> str:
+        """The card for a sentence: `fire-3`, or `fire-3 (blue 7 + fire)`."""
+        return f"{self.name} (blue {' + '.join(self.face)})" if self.blue else self.name
+
     def __str__(self) -> str:
         return f"{self.name}[{self.blue_side}]" if self.blue else self.name
 

@@ -54,7 +54,6 @@ def table_svg(view: View, ending: str = "", names: Sequence[str] = (), narrow: b
         width=whole.width,
         height=whole.height,
         font_family=FONTS,
-        style="max-width:100%;height:auto",
     )
 
 
