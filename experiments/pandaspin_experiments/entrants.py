@@ -43,7 +43,6 @@ class Entrant:
         except Exception as error:
             problem = f"cannot be copied for a job: {described(error)}"
             raise SettingError(f"agent {shown(self.name)} {problem}") from error
-        agent.edition = edition
         return agent
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Means with 95% intervals. The unit is a deal: the games of one deal are not independent."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -50,9 +51,10 @@ def ratio(amounts: ArrayLike, sizes: ArrayLike) -> Estimate:
     return Estimate(float(centre), float(centre - half), float(centre + half))
 
 
-def difference(first: Estimate, second: Estimate) -> Estimate:
-    """One estimate less an independent one."""
-    centre = first.mean - second.mean
-    below = float(np.hypot(first.mean - first.low, second.high - second.mean))
-    above = float(np.hypot(first.high - first.mean, second.mean - second.low))
-    return Estimate(centre, centre - below, centre + above)
+def over_seeds(rates: Sequence[Estimate]) -> Estimate:
+    """The mean of several runs' win rates on the same deals, with the luck of seeds and deals."""
+    means, lows, highs = np.array(rates).T
+    centre = float(means.mean())
+    spread = mean(means).high - centre if len(rates) > 1 else 0.0
+    below, above = np.hypot(spread, [centre - lows.mean(), highs.mean() - centre]).tolist()
+    return Estimate(centre, max(centre - below, 0.0), min(centre + above, 1.0))

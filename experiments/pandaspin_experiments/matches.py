@@ -94,6 +94,10 @@ class Match:
             going &= ~ended
         return self
 
+    def observe(self, seat: int) -> Array:
+        """A seat's observation of each game."""
+        return self._batch.observe(seat)["observation"]
+
     def game(self, row: int) -> Game:
         """One of the games, as far as it has gone."""
         wanted = {"players", *GameSettings.__annotations__}

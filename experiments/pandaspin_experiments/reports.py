@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.files import FilePath
-from pandaspin_env.settings import DEFAULT_PLAYERS, check_env
+from pandaspin_env.settings import DEFAULT_MAX_CYCLES, DEFAULT_PLAYERS, check_env
 
 from . import storage
 from .estimates import Estimate
@@ -123,7 +123,8 @@ def as_data(settings: Mapping[str, Any]) -> dict[str, Any]:
         return sorted(value) if isinstance(value, tuple | list | set | frozenset) else value
 
     usual = {"players": None, "abilities": True, "variant": False, "episode": "game"}
-    spelt = usual | dict.fromkeys(("mandate", "suits", "panda")) | dict(settings)
+    spelt = usual | dict.fromkeys(("mandate", "suits", "panda"))
+    spelt |= {"max_cycles": DEFAULT_MAX_CYCLES, **settings}
     return {key: plain(value) for key, value in spelt.items()}
 
 

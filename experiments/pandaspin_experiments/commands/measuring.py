@@ -1,7 +1,7 @@
 """What the measuring commands share."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from ..jobs import digest
 from ..reports import Report
 
 # These change how much is played, or where, but not what is measured: the run keeps its folder.
-_INCIDENTAL = ("out", "workers", "scheduler", "deals", "records", "deals_per_job", "seeds")
+INCIDENTAL = ("out", "workers", "scheduler", "deals", "records", "deals_per_job")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,13 +25,20 @@ class RunOptions:
     """A Dask scheduler's address, such as tcp://node1:8786, to run the jobs there."""
 
 
-def measure(options: Any, name: str, function: Callable[..., Report], **arguments: Any) -> None:
-    """Call a measuring function as `options` says, and print what it finds."""
-    asked = {key: value for key, value in asdict(options).items() if key not in _INCIDENTAL}
-    out = options.out or Path("runs", f"{name}-{digest([asked, as_edition(options.edition)])[:8]}")
-    run = {"out": out, "workers": options.workers, "scheduler": options.scheduler}
+def measure(
+    function: Callable[..., Report],
+    options: RunOptions,
+    incidental: Sequence[str] = INCIDENTAL,
+    **changes: Any,
+) -> None:
+    """Call a measuring function with the options as its arguments, and print what it finds."""
+    arguments = asdict(options) | changes
+    arguments |= {key: None for key in ("mandate", "suits") if arguments.get(key) == ()}
+    arguments["edition"] = as_edition(arguments["edition"])
+    plan = digest({key: value for key, value in arguments.items() if key not in incidental})
+    out = options.out or Path("runs", f"{function.__name__.replace('_', '-')}-{plan[:8]}")
     try:
-        report = function(**arguments, **run, progress=True)
+        report = function(**arguments | {"out": out, "progress": True})
     except BaseException as error:
         if partial := getattr(error, "results", None):
             print(f"{partial}\n")

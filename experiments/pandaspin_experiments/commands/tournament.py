@@ -36,7 +36,4 @@ class TournamentOptions(RunOptions, GameOptions):
 
 
 def main(argv: Sequence[str]) -> None:
-    options = parse(TournamentOptions, "tournament", argv)
-    own = ("agents", "deals", "seed", "alone", "episode", "max_cycles", "records", "deals_per_job")
-    arguments = {name: getattr(options, name) for name in own}
-    measure(options, "tournament", tournament, **arguments, **options.game_settings())
+    measure(tournament, parse(TournamentOptions, "tournament", argv))

@@ -1,0 +1,96 @@
+"""The algorithm study's results, as tables and as curves."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pandaspin_env.files import FilePath
+
+from .. import storage
+from ..estimates import Estimate
+from ..reports import Report, Row, Section
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class AlgorithmStudy(Report):
+    """Each method's scores on each task. Printing it shows the table."""
+
+    kind = "study algorithms"
+
+    @property
+    def scores(self) -> dict[tuple[str, str, str], Estimate]:
+        """Win rates, by method, task and score."""
+        rows = self.tables["scores"]
+        return {(row["method"], row["task"], row["score"]): row["win_rate"] for row in rows}
+
+    def save(self, folder: FilePath) -> None:
+        """As the other reports, and the table for a paper as `table.tex`."""
+        super().save(folder)
+        heading, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in self._sections()[0].rows)
+        opening = rf"\begin{{tabular}}{{l{'r' * (len(self._columns) + 2)}}}"
+        lines = [opening, r"\hline", heading, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
+        storage.write(Path(folder, "table.tex"), "\n".join(lines))
+
+    def plot(self) -> "Figure":
+        from matplotlib.ticker import EngFormatter
+
+        from .. import plots
+
+        figure, panels = plots.panels(len(self._columns), 3.8, sharey=True)
+        for axes, (task, score) in zip(panels, self._columns, strict=True):
+            for place, method in enumerate(self._methods):
+                style = {"color": plots.COLOURS[place % len(plots.COLOURS)]}
+                name = plots.label(method) if axes is panels[0] else None
+                if points := self._rows("curves", method, task, score):
+                    samples = [row["samples"] for row in points]
+                    means, lows, highs = np.array([row["win_rate"] for row in points]).T
+                    axes.plot(samples, means, "o-", markersize=3, label=name, **style)
+                    axes.fill_between(samples, lows, highs, alpha=0.15, linewidth=0, **style)
+                else:
+                    rate = self.scores[method, task, score]
+                    axes.axhline(rate.mean, linestyle="--", linewidth=1, label=name, **style)
+                    axes.axhspan(rate.low, rate.high, alpha=0.1, linewidth=0, **style)
+            axes.set(xlabel="samples", ylim=(0, 1))
+            axes.set_title(f"{task}: {score}", fontsize=10)
+            axes.xaxis.set_major_formatter(EngFormatter())
+            axes.yaxis.set_major_formatter(plots.percent())
+        panels[0].set_ylabel("win rate, with 95% band")
+        figure.legend(loc="outside lower center", ncols=6, frameon=False)
+        return figure
+
+    def _sections(self) -> list[Section]:
+        heading = ["method", "seeds", *(f"{task}: {score}" for task, score in self._columns)]
+        rows = [[*heading, "seconds a run"]]
+        for method in self._methods:
+            seeds = self._rows("scores", method, *self._columns[0])[0]["seeds"]
+            rates = [f"{self.scores[(method, *column)]:.1%}" for column in self._columns]
+            spent = [
+                r["seconds"] for r in self.tables["runs"] if r["method"] == method and r["seconds"]
+            ]
+            rows.append([method, str(seeds), *rates, f"{np.mean(spent):.0f}" if spent else ""])
+        budget = f" after {self.about['samples']:,} samples" if self.tables["curves"] else ""
+        return [Section(f"Win rates{budget}. Intervals are 95%, over seeds and deals.", rows)]
+
+    def _stamp(self) -> Row:
+        edition, versions = self.about["edition"], self.about["versions"]
+        return {"edition": edition["name"], "pandaspin": versions["pandaspin"]}
+
+    def _rows(self, table: str, *key: str) -> list[Row]:
+        return [r for r in self.tables[table] if (r["method"], r["task"], r["score"]) == key]
+
+    @property
+    def _methods(self) -> list[str]:
+        return list(dict.fromkeys(method for method, _, _ in self.scores))
+
+    @property
+    def _columns(self) -> list[tuple[str, str]]:
+        return list(dict.fromkeys((task, score) for _, task, score in self.scores))
+
+
+def _latex(text: str) -> str:
+    words = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    return re.sub(r"[\\~^&%$#_{}]", lambda found: words.get(found[0], "\\" + found[0]), text)

@@ -1,0 +1,64 @@
+"""An agent that may not use the mandate. What it loses by that is what the mandate is worth."""
+
+from functools import cache
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from pandaspin_agents import Agent
+from pandaspin_env.engine.actions import ACTIVATE, FIRST_BET, HERALDS, OFFER, PASS
+from pandaspin_env.engine.bets import BETS
+from pandaspin_env.engine.imagine import standing_bet
+from pandaspin_env.engine.layout import Array, Bytes
+from pandaspin_env.engine.observation import Observation
+from pandaspin_env.engine.payment import needs_ability
+from pandaspin_env.engine.primitives import opened
+
+_STANDING = slice(
+    Observation.place("standing_kind").start, Observation.place("standing_width").stop
+)
+
+
+class Barred(Agent):
+    """Plays as `agent` does, but never uses `switch`, which is `abilities` or `variant`."""
+
+    def __init__(self, agent: Agent, switch: str) -> None:
+        super().__init__(0, agent.edition)
+        self.agent, self.switch = agent, switch
+
+    def decide(self, observations: Bytes, masks: Bytes) -> Array:
+        allowed = masks.copy()
+        if self.switch == "variant":
+            allowed[:, HERALDS] = 0
+        else:
+            allowed[:, [ACTIVATE, OFFER]] = 0
+            allowed[:, FIRST_BET:] &= [
+                _plain_bets(row.tobytes()) for row in observations[:, _STANDING]
+            ]
+
+        actions, rows = allowed.argmax(axis=1), np.flatnonzero(allowed.sum(axis=1) > 1)
+        # An agent that works out the legal moves for itself may ignore the mask. It is asked again
+        # as if the switch were off. Only a player who may pass can get that far.
+        for seen in (observations, self._switched_off(observations)):
+            if len(rows):
+                actions[rows] = self.agent.act(
+                    {"observation": seen[rows], "action_mask": allowed[rows]}
+                )
+                rows = rows[masks[rows, actions[rows]] > allowed[rows, actions[rows]]]
+        actions[rows] = PASS
+        return actions
+
+    def _switched_off(self, observations: Bytes) -> Bytes:
+        changed = observations.copy()
+        changed[:, Observation.place(self.switch)] = 0
+        return changed
+
+
+@cache
+def _plain_bets(standing_fields: bytes) -> Bytes:
+    """For each bet, 0 if it could answer this standing bet only by `match` or `extend`."""
+    observation = Observation.zeros()
+    observation[_STANDING] = np.frombuffer(standing_fields, np.int8)
+    state: Any = SimpleNamespace(standing=standing_bet(opened(observation, Observation)))
+    return np.array([not needs_ability(state, bet) for bet in range(BETS)], np.int8)
