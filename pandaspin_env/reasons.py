@@ -1,7 +1,9 @@
 """Why a move is illegal, worked out by comparing it with the moves that the engine allows."""
 
+from .engine.bets import BOMB_WIDTH, KIND, LENGTH, WIDTH, Kind
 from .errors import listed
 from .moves import Move
+from .names import BET_NAMES
 from .phrases import QUESTIONS
 from .views import View
 
@@ -44,15 +46,32 @@ def _turn_reason(move: Move, view: View, legal: list[Move]) -> str | None:
 
 
 def _bet_reason(move: Move, view: View, legal: list[Move]) -> str:
+    """Either the bet is no answer to the standing one, or these cards do not make it."""
+    bet = BET_NAMES.index(str(move.bet))
+    declarable = any(each.bet == move.bet and not each.symbols for each in legal)
+    if view.standing and not declarable:
+        needed = _what_beats(BET_NAMES.index(view.standing), bet, view.inverted)
+        if needed:
+            return f"{move.bet} does not beat {view.standing}: that takes {needed}"
     hand = {card.name: card for card in view.seats[view.to_move or 0].hand}
     cards = " ".join(str(hand.get(name, name)) for name in move.cards)
     unpaid = f"{cards} cannot be laid as {move.bet}"
-    if any(each.bet == move.bet and not each.symbols for each in legal):
-        return unpaid
-    if view.standing is None:
-        return f"a bomb cannot lead here, or {unpaid}" if "bomb" in str(move.bet) else unpaid
-    order = "lower" if view.inverted else "higher"
-    return (
-        f"no cards in the hand beat {view.standing} as {move.bet}; "
-        f"that takes the same kind and size with a {order} top value, or a stronger bomb"
-    )
+    if KIND[bet] == Kind.SET and WIDTH[bet] >= BOMB_WIDTH:
+        return f"{unpaid}, which needs exactly {WIDTH[bet]} values, with water among them"
+    if KIND[bet] == Kind.BOMB and not view.standing and not declarable:
+        return f"a bomb cannot lead here, or {unpaid}"
+    return unpaid
+
+
+def _what_beats(standing: int, bet: int, inverted: bool) -> str | None:
+    """What the bet lacks, if anything. This only words a refusal that the engine has made."""
+    if KIND[standing] == Kind.BOMB:
+        stronger = KIND[bet] == Kind.BOMB and bet > standing
+        return None if stronger else "a larger bomb, or one as large and higher"
+    if KIND[bet] == Kind.BOMB:
+        return None
+    if (LENGTH[bet], WIDTH[bet]) != (LENGTH[standing], WIDTH[standing]):
+        return "the same kind and size, or a bomb"
+    if inverted:
+        return None if bet < standing else "a lower top value in this trick"
+    return None if bet > standing else "a higher top value"
