@@ -1,5 +1,6 @@
 """Checking an edition's data and bringing it to one spelling."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -20,6 +21,10 @@ LIMITS = {
     "show_out_cap": (1, CARDS),
     "element_draw": (0, 5),  # so that the values in the largest hand fit an int8
 }
+
+_ON_A_SIDE = (*VALUE_NAMES, "water", "bamboo", "panda", "fire")
+# What a terminal would obey, or XML refuse. `str.isprintable` would also refuse joined emoji.
+_UNPRINTABLE = re.compile(r"[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 Reader = Callable[[Any, str], Any]
 
@@ -135,7 +140,7 @@ class _Check:
 
     def name(self, data: Any, place: str) -> Any:
         name = data.strip() if isinstance(data, str) else as_word(data)
-        if not 0 < len(name) <= MAX_NAME or not name.isprintable():
+        if not 0 < len(name) <= MAX_NAME or _UNPRINTABLE.search(name):
             return self.fault(place, f"{shown(data)} is not 1 to {MAX_NAME} printable characters")
         return name
 
@@ -144,12 +149,14 @@ class _Check:
         if not isinstance(items, list | tuple) or len(items) > MAX_ENTRIES:
             return self.fault(place, f"expected a list of kinds of bet, not {shown(data)}")
         kinds = [self.word("kind", KIND_NAMES)(item, place) for item in items]
+        if not kinds:
+            self.fault(place, "name at least one kind, or leave kinds out to allow any")
         if "bomb" in kinds:
             self.fault(place, "no element beats a bomb")
         return [kind for kind in KIND_NAMES if kind in kinds]
 
     def blue_side(self, data: Any, place: str) -> Any:
-        read = self.word("value or symbol", (*VALUE_NAMES, *SYMBOL_NAMES))
+        read = self.word("value or symbol", _ON_A_SIDE)
         written = as_word(data).replace(",", " ").split(maxsplit=MAX_ENTRIES)
         if not 0 < len(written) <= MAX_SIDE * len(SYMBOL_NAMES):
             return self.fault(place, f'expected a side such as "7 fire", not {shown(data)}')
@@ -166,5 +173,4 @@ class _Check:
             )
         if any(words.count(symbol) > MAX_SIDE for symbol in SYMBOL_NAMES):
             return self.fault(place, f"{shown(data)} has more than {MAX_SIDE} of one symbol")
-        symbols = sorted((word for word in words if word in SYMBOL_NAMES), key=SYMBOL_NAMES.index)
-        return " ".join(copies + symbols)
+        return " ".join(sorted(words, key=_ON_A_SIDE.index))

@@ -1,6 +1,7 @@
 """Keys, words, numbers and switches in the ways that people type them into a file."""
 
 import re
+import unicodedata
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ def as_key(written: object) -> str:
 def as_word(written: object) -> str:
     """Text or a whole number as lower-case text. Anything else is empty."""
     if isinstance(written, str):
-        return written.strip().lower()
+        return unicodedata.normalize("NFKC", written).strip().lower()
     number = as_number(written)
     return "" if number is None else str(number)
 

@@ -11,7 +11,9 @@ from tyro.conf import Positional
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.edition_check import MAX_NAME
 from pandaspin_env.editions import HOUSE_FILE
-from pandaspin_env.engine.cards import VALUE_NAMES
+from pandaspin_env.engine.cards import ELEMENTS, VALUE_NAMES
+from pandaspin_env.engine.primitives import each
+from pandaspin_env.views import card_of
 
 from ..options import parse
 from ..storage import write
@@ -63,28 +65,18 @@ def describe(edition: Edition) -> str:
     elif edition.name.lower() == house.name:
         title += "\nIt has the house edition's name but other cards: give it a name of its own."
     rules = ((key, str(value).lower()) for key, value in data["rules"].items())
-    elements = ((f"{suit}-element", _beats(asks)) for suit, asks in data["elements"].items())
+    cards = (card_of(card, edition, 0) for card in each(ELEMENTS))
+    elements = ((card.name, f"beats {card.beats}") for card in cards)
     return "\n\n".join([title, _columns(rules), _columns(_cards(data)), _columns(elements)])
 
 
 def _cards(data: dict[str, Any]) -> Iterable[Sequence[str]]:
     """A row for each white value, with its blue side in each suit."""
-    animals = {each["value"]: (name, each["ability"]) for name, each in data["animals"].items()}
+    animals = {its["value"]: (name, its["ability"]) for name, its in data["animals"].items()}
     yield ("white", "animal", "ability", *data["blue"])
     for value in VALUE_NAMES:
         sides = (suit[value] for suit in data["blue"].values())
         yield (value, *animals.get(value, ("panda", "")), *sides)
-
-
-def _beats(asks: dict[str, Any]) -> str:
-    if asks.get("kinds") == []:
-        return "beats nothing"
-    words = ["beats a", " or ".join(asks.get("kinds", ["bet"]))]
-    if "min_values" in asks:
-        words.append(f"of {asks['min_values']} or more values")
-    if "min_top" in asks:
-        words.append(f"whose top is {asks['min_top']} or higher")
-    return " ".join(words)
 
 
 def _columns(rows: Iterable[Sequence[str]]) -> str:
