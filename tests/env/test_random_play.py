@@ -28,7 +28,7 @@ def test_the_checker_notices_a_card_in_two_places():
     game = Game(seed=0)
     game._state.hands[1] |= game._state.hands[0]
     with pytest.raises(AssertionError):
-        check_cards(game)
+        check_cards(game._state)
 
 
 def first_observations(disturb):
