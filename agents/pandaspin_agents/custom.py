@@ -74,7 +74,7 @@ def described(error: BaseException) -> str:
     ours = tuple(f"{os.sep}pandaspin_{part}{os.sep}" for part in ("env", "agents", "experiments"))
     libraries = (*(sysconfig.get_path(kind) for kind in ("stdlib", "purelib")), "<frozen")
     places = [
-        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        f" (in {frame.name}, line {frame.lineno} of {Path(frame.filename).name})"
         for frame in traceback.extract_tb(error.__traceback__)
         if not frame.filename.startswith(libraries) and not any(p in frame.filename for p in ours)
     ]

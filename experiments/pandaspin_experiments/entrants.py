@@ -7,7 +7,7 @@ import secrets
 import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -54,8 +54,11 @@ class Entrant:
         return self.__dict__
 
 
-def enter(agent: Any, edition: Edition, name: str | None = None) -> Entrant:
-    """From a name for `make`, or from a class or an object with `act`. It is tried at once."""
+def enter(agent: Any, edition: Edition, remote: bool = False, name: str | None = None) -> Entrant:
+    """From a name for `make`, or from a class or an object with `act`. It is tried at once.
+
+    `remote` is for workers that cannot import the user's modules.
+    """
     given = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
     made = as_agent(agent, 0, edition) if given is None else make(given, 0, edition)
     player = made.player if isinstance(made, CustomAgent) else made
@@ -66,25 +69,29 @@ def enter(agent: Any, edition: Edition, name: str | None = None) -> Entrant:
 
     modules = _users_modules(type(player))
     try:
-        source: str | bytes | Agent = _pickled(made, modules)
+        source: str | bytes | Agent = (
+            given if given and modules and not remote else _pickled(made, modules)
+        )
     except Exception:  # it holds a lock, a file or a native session: each job imports it anew
         source = given or made
     deals = ONE_BY_ONE_DEALS if modules else BATCHED_DEALS
     return Entrant(name, _fingerprint(made, modules), deals, source)
 
 
-def enter_all(agents: Iterable[Any] | Mapping[str, Any], edition: Edition) -> list[Entrant]:
+def enter_all(
+    agents: Iterable[Any] | Mapping[str, Any], edition: Edition, remote: bool
+) -> list[Entrant]:
     """From a list, or a dict by name. A second `greedy` is named `greedy#2`."""
     if isinstance(agents, Mapping):
-        return [enter(agent, edition, str(name)) for name, agent in agents.items()]
+        return [enter(agent, edition, remote, str(name)) for name, agent in agents.items()]
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise SettingError(f"agents must be a list, or a dict by name, not {shown(agents)}")
     entrants, seen = [], Counter[str]()
     for agent in agents:
-        entrant = enter(agent, edition)
+        entrant = enter(agent, edition, remote)
         seen[entrant.name] += 1
         name = entrant.name + (f"#{seen[entrant.name]}" if seen[entrant.name] > 1 else "")
-        entrants.append(Entrant(name, entrant.fingerprint, entrant.deals_per_job, entrant.source))
+        entrants.append(replace(entrant, name=name))
     return entrants
 
 

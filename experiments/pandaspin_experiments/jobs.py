@@ -46,7 +46,7 @@ class Run:
     ) -> None:
         self.out = None if out is None else Path(out).expanduser()
         self.workers = cores() if workers is None else whole("workers", workers, 1)
-        self.scheduler, self.progress = scheduler, progress
+        self.scheduler, self.remote, self.progress = scheduler, scheduler is not None, progress
         self.results: dict[int, Any] = {}
         """By the job's place in the list. After an error, those that had finished."""
 

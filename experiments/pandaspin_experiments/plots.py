@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from .estimates import Estimate
+from .reports import printable
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -55,4 +56,5 @@ def percent() -> PercentFormatter:
 
 def label(text: str, longest: int = LONGEST_LABEL) -> str:
     """A user's text, short, and not taken for a formula."""
+    text = printable(text)
     return (text if len(text) <= longest else f"…{text[1 - longest :]}").replace("$", r"\$")

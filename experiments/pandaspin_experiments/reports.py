@@ -85,10 +85,10 @@ class Report(ABC):
     def __repr__(self) -> str:
         blocks = []
         for title, rows in self._sections():
-            cells = [[_printable(cell) for cell in row] for row in rows]
+            cells = [[printable(cell) for cell in row] for row in rows]
             widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
             lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-            blocks.append("\n".join([_printable(title), *lines]))
+            blocks.append("\n".join([printable(title), *lines]))
         return "\n\n".join(blocks)
 
     def _repr_markdown_(self) -> str:
@@ -163,9 +163,9 @@ def _read(row: Row) -> Row:
     return {key: Estimate(**v) if isinstance(v, dict) else v for key, v in row.items()}
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def _markdown(text: str) -> str:
-    return re.sub(r"[\\|*_`\[\]$]", r"\\\g<0>", html.escape(_printable(text), quote=False))
+    return re.sub(r"[\\|*_`\[\]$]", r"\\\g<0>", html.escape(printable(text), quote=False))

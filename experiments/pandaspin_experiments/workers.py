@@ -7,10 +7,10 @@ import sys
 import threading
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, wait
-from functools import cache
-from itertools import islice
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ Finished = Generator[tuple[int, Any], None, None]
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 CONNECT_SECONDS = 10
+LOOK_SECONDS = 5  # for workers that have joined
 AHEAD = 2  # jobs handed out for each worker: enough to keep it busy, and few weights in flight
 DIED = "a worker died in the middle of a job: an agent may have crashed it, or memory ran out"
 
@@ -57,16 +58,8 @@ def here(works: Sequence[Work]) -> Finished:
 
 def on_cores(works: Sequence[Work], workers: int) -> Finished:
     pool = ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
-    waiting, running = enumerate(works), {}
     try:
-        while True:
-            for index, work in islice(waiting, AHEAD * workers - len(running)):
-                running[pool.submit(_perform, cloudpickle.dumps(work))] = index
-            if not running:
-                return
-            done = wait(running, return_when=FIRST_COMPLETED).done
-            for future in sorted(done, key=lambda future: future.exception() is not None):
-                yield running.pop(future), future.result()
+        yield from _hand_out(works, partial(pool.submit, _perform, None), lambda: workers)
     except BrokenExecutor:
         raise WorkerError(DIED) from None
     finally:
@@ -75,37 +68,57 @@ def on_cores(works: Sequence[Work], workers: int) -> Finished:
 
 def on_cluster(works: Sequence[Work], address: str) -> Finished:
     require("cluster", "distributed")
-    from distributed import Client, KilledWorker, as_completed
+    from distributed import Client, KilledWorker
 
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise WorkerError(f"no Dask scheduler answers at {shown(address)}: {error}") from None
+    gone = WorkerError(f"the Dask scheduler at {shown(address)} has gone")
+
+    def workers() -> int:
+        try:
+            return sum(client.nthreads().values())
+        except (OSError, AttributeError):  # a closed client has no `scheduler`
+            raise gone from None
+
     with client, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")  # a checkpoint's weights
-        if not client.nthreads():
+        if not workers():
             print("pandaspin: waiting for a worker to join the cluster", file=sys.stderr)
-        waiting, running = enumerate(works), {}
-        done = as_completed(loop=client.loop)
+        submit = partial(client.get_executor(pure=False).submit, _perform, code_fingerprint())
         try:
-            while True:
-                room = AHEAD * max(sum(client.nthreads().values()), 1) - len(running)
-                for index, work in islice(waiting, max(room, 0)):
-                    parcel = cloudpickle.dumps(work)
-                    future = client.submit(_perform, parcel, code_fingerprint(), pure=False)
-                    running[future] = index
-                    done.add(future)
-                if not running:
-                    return
-                future = next(done)
-                yield running.pop(future), future.result()
+            yield from _hand_out(works, submit, workers)
         except KilledWorker:
             raise WorkerError(DIED) from None
         except CancelledError:
-            raise WorkerError(f"the Dask scheduler at {shown(address)} has gone") from None
+            raise gone from None
 
 
-def _perform(parcel: bytes, code: str | None = None) -> Any:
+def _hand_out(
+    works: Sequence[Work], submit: Callable[[bytes], Future[Any]], workers: Callable[[], int]
+) -> Finished:
+    """Keep the workers busy. If a job fails, those before it still finish, as in one process."""
+    waiting, failure = deque(enumerate(works)), None
+    running: dict[Future[Any], int] = {}
+    while waiting or running:
+        for _ in range(min(len(waiting), AHEAD * max(workers(), 1) - len(running))):
+            index, work = waiting.popleft()
+            running[submit(cloudpickle.dumps(work))] = index
+        done = wait(running, LOOK_SECONDS, FIRST_COMPLETED).done
+        for future in sorted(done, key=running.__getitem__, reverse=True):
+            index = running.pop(future)
+            if error := future.exception():
+                failure = error
+                waiting.clear()
+                running = {other: place for other, place in running.items() if place < index}
+            else:
+                yield index, future.result()
+    if failure:
+        raise failure
+
+
+def _perform(code: str | None, parcel: bytes) -> Any:
     if code and code != code_fingerprint():
         raise WorkerError("a worker runs another version of pandaspin: install this one on each")
     work = cloudpickle.loads(parcel)

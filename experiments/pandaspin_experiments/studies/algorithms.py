@@ -54,13 +54,13 @@ def study_algorithms(
         whole("seeds", seeds, 1),
     )
     names = [task_named(name).name for name in _words("tasks", tasks)]
-    methods, algorithms = _methods(agents, cards), _words("algorithms", algorithms)
+    run = Run(out, workers, scheduler, progress)
+    methods, algorithms = _methods(agents, cards, run.remote), _words("algorithms", algorithms)
     if not names or not (algorithms or methods):
         raise SettingError("a study needs a task, and an algorithm or an agent")
     for name in methods.keys() & set(algorithms):
         raise SettingError(f"{shown(name)} names an algorithm: give the agent another name")
-    run = Run(out, workers, scheduler, progress)
-    if algorithms and scheduler is None:
+    if algorithms and not run.remote:
         require("train", "torch")
 
     jobs = []
@@ -108,12 +108,14 @@ def _words(name: str, words: Sequence[str]) -> list[str]:
     return [words] if isinstance(words, str) else list(dict.fromkeys(words))
 
 
-def _methods(agents: Iterable[Any] | Mapping[str, Any], cards: Edition) -> dict[str, list[Entrant]]:
+def _methods(
+    agents: Iterable[Any] | Mapping[str, Any], cards: Edition, remote: bool
+) -> dict[str, list[Entrant]]:
     if not isinstance(agents, Mapping):
-        return {entrant.name: [entrant] for entrant in enter_all(agents, cards)}
+        return {entrant.name: [entrant] for entrant in enter_all(agents, cards, remote)}
     return {
         str(name): [
-            enter(each, cards) for each in (own if isinstance(own, list | tuple) else [own])
+            enter(each, cards, remote) for each in (own if isinstance(own, list | tuple) else [own])
         ]
         for name, own in agents.items()
     }

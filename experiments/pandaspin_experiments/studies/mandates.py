@@ -54,7 +54,8 @@ def study_mandates(
     deck = {"mandate": mandate, "suits": suits, "panda": panda}
     settings = checked({"players": players, **deck, "edition": edition})
     deals, seed = whole("deals", deals, FEWEST_DEALS, MOST_DEALS), as_seed(seed)
-    run, entrant = Run(out, workers, scheduler, progress), enter(agent, settings["edition"])
+    run = Run(out, workers, scheduler, progress)
+    entrant = enter(agent, settings["edition"], run.remote)
     asked = [mandate] if isinstance(mandate, str) else mandate or ANIMAL_NAMES
     animals = [
         ANIMAL_NAMES[place] for place in sorted(choice("mandate", a, ANIMAL_NAMES) for a in asked)

@@ -1,7 +1,6 @@
 """Elo-scale ratings: a Bradley-Terry model, fitted by maximum likelihood with choix."""
 
 import numpy as np
-from choix import ilsr_pairwise_dense
 
 from pandaspin_env.engine.layout import Array
 
@@ -19,6 +18,8 @@ def ratings(beaten: Array, met: Array, seed: int) -> list[Estimate]:
     The intervals are from a Bayesian bootstrap over deals, which unlike the plain one leaves room
     for a win by an agent that had none.
     """
+    from choix import ilsr_pairwise_dense  # slow to import, and no worker needs it
+
     wins = beaten.sum(axis=0) + PRIOR * met
     best = ilsr_pairwise_dense(wins, max_iter=10_000)
     # Only differences mean anything. Zero is the field's mean, weighted by how well each agent is

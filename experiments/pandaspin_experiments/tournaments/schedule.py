@@ -56,7 +56,8 @@ def tournament(
         deals_per_job = whole("deals_per_job", deals_per_job, 1)
     if records and out is None:
         raise SettingError("records need a folder to go in: give out")
-    run, entrants = Run(out, workers, scheduler, progress), enter_all(agents, settings["edition"])
+    run = Run(out, workers, scheduler, progress)
+    entrants = enter_all(agents, settings["edition"], run.remote)
     if len(entrants) < 2:
         raise SettingError("a tournament needs at least two agents; the same one may enter twice")
 
