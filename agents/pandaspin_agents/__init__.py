@@ -37,7 +37,11 @@ def make(
         raise SettingError(f"an agent is given by its name or its path, not {shown(name)}")
     if name in _AGENTS:
         return _AGENTS[os.fspath(name)](seed, edition)
-    if not isinstance(name, str) or name.endswith(".safetensors") or (name and os.path.exists(name)):
+    if (
+        not isinstance(name, str)
+        or name.endswith(".safetensors")
+        or (name and os.path.exists(name))
+    ):
         return TrainedAgent(seed, edition, Checkpoint.load(name))
     if ":" in name:
         return load_class(name, seed, as_edition(edition))

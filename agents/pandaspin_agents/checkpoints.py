@@ -59,7 +59,13 @@ class Checkpoint:
             raise
         except OSError as error:
             raise CheckpointError(f"cannot read {file}: {error.strerror or error}") from None
-        except (safetensors.SafetensorError, LookupError, TypeError, ValueError, OverflowError) as e:
+        except (
+            safetensors.SafetensorError,
+            LookupError,
+            TypeError,
+            ValueError,
+            OverflowError,
+        ) as e:
             reason = f"it lacks {e}" if isinstance(e, KeyError) else e
             raise CheckpointError(f"{file} is not a pandaspin checkpoint: {reason}") from None
 
@@ -67,7 +73,9 @@ class Checkpoint:
         tensors = _tensors(self.policy, "policy")
         if self.critic:
             tensors |= _tensors(self.critic, "critic")
-        facts = {name: getattr(self, name) for name in ("algo", "samples", "edition", "fingerprint")}
+        facts = {
+            name: getattr(self, name) for name in ("algo", "samples", "edition", "fingerprint")
+        }
         note = {"format": FORMAT, "environment": ENVIRONMENT, **facts}
         return safetensors.numpy.save(tensors, {NOTE: json.dumps(note)})
 

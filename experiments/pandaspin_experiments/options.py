@@ -41,5 +41,8 @@ class GameOptions:
         }
 
 
-def parse(options: type[Options], command: str, argv: Sequence[str]) -> Options:
-    return tyro.cli(options, prog=f"pandaspin {command}", args=argv)
+def parse(
+    options: type[Options], command: str, argv: Sequence[str], default: Options | None = None
+) -> Options:
+    given: Any = tyro.MISSING_NONPROP if default is None else default
+    return tyro.cli(options, prog=f"pandaspin {command}", args=argv, default=given)

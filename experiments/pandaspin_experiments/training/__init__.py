@@ -19,4 +19,5 @@ def train(options: TrainOptions) -> Path:
     trainer = import_module(f"{__name__}.{options.algo.replace('-', '_')}")
     with Run(options) as run:
         trainer.train(run)
+        run.finish()
     return run.folder.agent

@@ -33,6 +33,8 @@ class Choices:
         return values.new_zeros(self.count).index_add(0, self.rows, values)
 
     def _highest(self, values: Tensor) -> Tensor:
-        most = values.new_full((self.count,), -torch.inf).scatter_reduce(0, self.rows, values, "amax")
+        most = values.new_full((self.count,), -torch.inf).scatter_reduce(
+            0, self.rows, values, "amax"
+        )
         actions = torch.where(values == most[self.rows], self.places % self.width, 0)
         return actions.new_zeros(self.count).scatter_reduce(0, self.rows, actions, "amax")

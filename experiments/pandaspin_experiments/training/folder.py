@@ -99,7 +99,9 @@ class Folder:
 
 
 def _plain(options: TrainOptions) -> dict[str, Any]:
-    fields = {name: value for name, value in asdict(options).items() if name not in {"out", "resume"}}
+    fields = {
+        name: value for name, value in asdict(options).items() if name not in {"out", "resume"}
+    }
     return json.loads(json.dumps(fields, default=str))
 
 

@@ -63,7 +63,7 @@ class TrainOptions(GameOptions):
     central_critic: bool = True
     """selfplay-ppo's critic sees the opponents' hands, from state()."""
 
-    evaluate: tuple[str, ...] = ("random", "greedy", "heuristic", "ppo")
+    evaluate: tuple[str, ...] = ("random", "greedy")
     """The agents that the curve is measured against."""
     evaluations: int = 10
     """How many times, after the one at the start."""

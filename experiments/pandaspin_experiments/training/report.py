@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
@@ -11,13 +12,15 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from torch.utils.tensorboard import SummaryWriter
 
+from pandaspin_agents.checkpoints import FILE_NAME
+
 from .. import storage
 from ..estimates import Estimate
 from .options import TrainOptions
 
 FORMAT = 1
 Row = Mapping[str, float]
-"""One evaluation: samples, seconds, and NAME, NAME_low and NAME_high for each opponent."""
+"""One evaluation: samples, seconds, games, and NAME, NAME_low and NAME_high for each opponent."""
 
 
 class Report:
@@ -61,6 +64,20 @@ class Report:
         picture = io.BytesIO()
         curve(rows, self.options).savefig(picture, format="png", dpi=120)
         storage.write(self.folder / "curve.png", picture.getvalue())
+
+    def conclude(self, row: Row, record: dict[str, Any]) -> None:
+        game, say = self.folder / "sample-game.json", self.console.print
+        storage.write_json(game, record)
+        self.bar.stop()
+        say(f"\nAfter {row['samples']:,} samples, at {self.options.players} players:")
+        for name in filter(row.__contains__, self.options.evaluate):
+            rate = Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
+            say(f"  against {name}, it wins {rate:.1%} of {row['games']:,} games")
+        say("The intervals are 95%, over duplicate deals.\n")
+        say(f"Agent:        {self.folder / FILE_NAME}")
+        say(f"Curve:        {self.folder / 'curve.png'}")
+        say(f"Sample game:  {game}  (see it with 'pandaspin replay')")
+        say(f"Logs:         tensorboard --logdir {self.folder}")
 
     def close(self) -> None:
         self.bar.stop()

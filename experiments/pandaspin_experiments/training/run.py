@@ -18,7 +18,7 @@ from pandaspin_env import SettingError
 from pandaspin_env.engine.layout import Array
 
 from .. import storage
-from ..matches import win_rate
+from ..matches import Match, deal_seeds, win_rate
 from .folder import Folder
 from .models import half_precision
 from .options import SELF, TrainOptions
@@ -90,7 +90,11 @@ class Run:
             model.load_state_dict(saved["model"])
             for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
                 optimiser.load_state_dict(state)
-            self.samples, self.seconds, self.rows = saved["samples"], saved["seconds"], saved["rows"]
+            self.samples, self.seconds, self.rows = (
+                saved["samples"],
+                saved["seconds"],
+                saved["rows"],
+            )
             self._rng.bit_generator.state = saved["random"]
         for opponent in filter(None, self.opponents):
             opponent.reseed(self.draw_seed())
@@ -180,7 +184,25 @@ class Run:
             elif perf_counter() - self._saved_at > SAVE_SECONDS:
                 self._save()
 
-    def checkpoint(self) -> Checkpoint:
+    # After the loop.
+
+    def finish(self) -> None:
+        if not self.ranks.leading:
+            return
+        if self.rows[-1]["samples"] != self.samples:
+            self._evaluate()
+            self._report.write(self.rows)
+        rival = next(filter(None, self.opponents), None) or self._agent()
+        names = [self.options.algo, next((n for n in self.options.rivals if n != SELF), SELF)]
+        seating = np.array([[0] + [1] * (self.options.players - 1)])
+        seeds = deal_seeds(self.options.seed, 1)
+        match = Match([self._agent(), rival], seating, seeds, names, **self.settings)
+        self._report.conclude(self.rows[-1], match.play().record(0))
+
+    def _agent(self) -> TrainedAgent:
+        return TrainedAgent(0, self.settings["edition"], self._checkpoint())
+
+    def _checkpoint(self) -> Checkpoint:
         edition = self.settings["edition"]
         facts = self.options.algo, self.samples, edition.name, edition.fingerprint
         return Checkpoint(*self._export(), *facts)
@@ -192,10 +214,10 @@ class Run:
         return self.ranks.agreed(lambda: min(1.0, spent))
 
     def _evaluate(self) -> None:
-        options, checkpoint = self.options, self.checkpoint()
-        agent = TrainedAgent(0, self.settings["edition"], checkpoint)
+        options, agent = self.options, self._agent()
         deals = options.eval_deals * (LAST_EVALUATION if self.progress >= 1 else 1)
-        row, rates = {"samples": self.samples, "seconds": round(self.seconds, 2)}, {}
+        games, rates = deals * options.players, {}
+        row = {"samples": self.samples, "seconds": round(self.seconds, 2), "games": games}
         for name, judge in self._judges.items():
             judge.reseed(options.seed)
             rate = rates[name] = win_rate(agent, judge, deals, options.seed, **self.settings)
@@ -203,7 +225,7 @@ class Run:
             row |= {column: round(value, 4) for column, value in zip(columns, rate, strict=True)}
         if options.keep:
             kept = self.folder.path / f"agent-{self.samples}.safetensors"
-            storage.write(kept, checkpoint.to_bytes())
+            storage.write(kept, agent.checkpoint.to_bytes())
         self.rows.append(row)
         self._save()
         self._report.evaluated(self.samples, rates)
@@ -219,5 +241,5 @@ class Run:
             "rows": self.rows,
         }
         self.folder.save(self.options, state)
-        storage.write(self.folder.agent, self.checkpoint().to_bytes())
+        storage.write(self.folder.agent, self._checkpoint().to_bytes())
         self._saved_at = perf_counter()

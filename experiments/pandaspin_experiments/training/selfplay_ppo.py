@@ -56,7 +56,10 @@ def train(run: Run) -> None:
         model = ActorCritic(run.hidden, options.central_critic).to(run.device)
     if run.start:
         from_numpy(run.start.policy, ramps(), model.policy)
-        if run.start.critic and len(run.start.critic.ramps.index) == model.inputs.width > model.known:
+        if (
+            run.start.critic
+            and len(run.start.critic.ramps.index) == model.inputs.width > model.known
+        ):
             from_numpy(run.start.critic, model.inputs.ramps, model.critic)
     run.attach(model, optimisers(model.policy, model.critic), model.export)
     shared = run.ranks.share(model)
@@ -66,7 +69,9 @@ def train(run: Run) -> None:
         generator = torch.Generator(run.device).manual_seed(run.draw_seed())
         samples = collect(model, arena, run, generator)
         for batch in run.minibatches(len(samples.actions), generator):
-            run.descend(loss(shared, Samples(*(part.index_select(0, batch) for part in samples)), run))
+            run.descend(
+                loss(shared, Samples(*(part.index_select(0, batch) for part in samples)), run)
+            )
         run.count(len(samples.actions))
 
 
