@@ -8,12 +8,14 @@ from pathlib import Path
 
 import pytest
 import tyro
+from tables import MARKED, TABLES, brought_up_to_date
 
 from pandaspin_experiments.cli import COMMANDS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+RUN_ELSEWHERE = ("libraries.md", "speed.md")  # by env/test_libraries.py, which checks the results
 SHELLS = ("sh", "bash", "console")
 
 
@@ -59,7 +61,7 @@ def pages_with(part):
     return pytest.mark.parametrize("page", list(filter(part, PAGES)), ids=lambda page: page.name)
 
 
-@pages_with(lambda page: blocks(page, "python"))
+@pages_with(lambda page: blocks(page, "python") and page.name not in RUN_ELSEWHERE)
 def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
@@ -92,6 +94,12 @@ def test_the_command_lines_parse(page, tmp_path, monkeypatch):
         with pytest.raises(SystemExit) as stop:
             import_module(f"pandaspin_experiments.commands.{command}").main(arguments)
         assert stop.value.code == 0, shlex.join(["pandaspin", command, *arguments])
+
+
+def test_the_generated_tables_are_current():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert sorted(found[2] for found in MARKED.finditer(text)) == sorted(TABLES)
+    assert text.split("\n") == brought_up_to_date(text).split("\n"), "run python tests/tables.py"
 
 
 def test_the_readme_links_to_every_page():
