@@ -12,6 +12,7 @@ from .base import Agent, Assessment
 from .checkpoints import Checkpoint, CheckpointError
 from .custom import load_class
 from .greedy import GreedyAgent
+from .heuristic import HeuristicAgent, SearchAgent
 from .random import RandomAgent
 from .trained import EditionWarning, TrainedAgent
 
@@ -20,8 +21,11 @@ __all__ = ["LADDER", "Agent", "Assessment", "CheckpointError", "EditionWarning",
 _AGENTS: dict[str, type[Agent]] = {
     "random": RandomAgent,
     "greedy": GreedyAgent,
+    "heuristic": HeuristicAgent,
+    "search": SearchAgent,
     "ppo": TrainedAgent,
 }
+_SEARCHERS = {"search": SearchAgent}
 LADDER = tuple(_AGENTS)
 """The built-in agents' names, weakest first."""
 
@@ -43,8 +47,17 @@ def make(
         or (name and os.path.exists(name))
     ):
         return TrainedAgent(seed, edition, Checkpoint.load(name))
+    kind, _, budget = name.partition("@")
+    if kind in _SEARCHERS:
+        return _SEARCHERS[kind](seed, edition, _number(budget))
     if ":" in name:
         return load_class(name, seed, as_edition(edition))
     if len(Path(name).parts) > 1:
         raise CheckpointError(f"there is no checkpoint at {shown(name)}")
     raise SettingError(unknown("agent", name, LADDER))
+
+
+def _number(budget: str) -> int:
+    if not (budget.isdecimal() and len(budget) < 20):
+        raise SettingError(f"the budget after '@' must be a whole number, not {shown(budget)}")
+    return int(budget)

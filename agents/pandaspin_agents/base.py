@@ -30,12 +30,12 @@ class Agent(ABC):
     """
 
     def __init__(self, seed: int | None = None, edition: Edition | FilePath | None = None) -> None:
-        self._adopt(as_edition(edition))
+        self.edition = as_edition(edition)
         self.reseed(seed)
 
     @abstractmethod
     def decide(self, observations: Bytes, masks: Bytes) -> Array:
-        """A legal action for each row."""
+        """A legal action for each row. Each has at least two to choose from."""
 
     def reseed(self, seed: int | None) -> None:
         self.rng = np.random.default_rng(as_seed(seed))
@@ -43,7 +43,11 @@ class Agent(ABC):
     def act(self, observation: Mapping[str, Any]) -> Any:
         """An action for an observation, or an array of them for a batch of observations."""
         observations, masks = as_rows(observation)
-        actions = self.decide(observations, masks)
+        actions, open_rows = masks.argmax(axis=1), np.count_nonzero(masks, axis=1) > 1
+        if open_rows.all():
+            actions = self.decide(observations, masks)
+        elif open_rows.any():
+            actions[open_rows] = self.decide(observations[open_rows], masks[open_rows])
         return int(actions[0]) if np.ndim(observation["action_mask"]) == 1 else actions
 
     def assess(self, observation: Mapping[str, Any]) -> Assessment:
@@ -56,12 +60,15 @@ class Agent(ABC):
         """A whole move for the seat to move, from what that seat may know."""
         if game.to_move is None:
             raise IllegalMoveError("the game is over, so there is no move to choose")
-        if game.edition != self.edition:
-            self._adopt(game.edition)
+        self.edition = game.edition
         return game._move_by(self.act)
 
-    def _adopt(self, edition: Edition) -> None:
-        self.edition = edition
+
+def misfit(edition: Edition) -> SettingError:
+    return SettingError(
+        f"the observation and its mask are of no position in the edition {edition.name!r}: "
+        "make the agent with the environment's edition"
+    )
 
 
 def as_rows(observation: Mapping[str, Any]) -> tuple[Bytes, Bytes]:

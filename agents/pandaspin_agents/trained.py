@@ -25,7 +25,18 @@ class TrainedAgent(Agent):
         checkpoint: Checkpoint | None = None,
     ) -> None:
         self.checkpoint = checkpoint or Checkpoint.load(SHIPPED)
+        self._warned_of = {self.checkpoint.fingerprint}
         super().__init__(seed, edition)
+
+    @property
+    def edition(self) -> Edition:
+        return self._edition
+
+    @edition.setter
+    def edition(self, edition: Edition) -> None:
+        if edition is not getattr(self, "_edition", None):
+            self._edition = edition
+            self._warn_if_new()
 
     def decide(self, observations: Bytes, masks: Bytes) -> Array:
         return legal_scores(self.checkpoint.policy, observations, masks).argmax(axis=1)
@@ -35,14 +46,14 @@ class TrainedAgent(Agent):
         scores = legal_scores(self.checkpoint.policy, observations, masks)[0]
         return Assessment(softmax(scores), None)
 
-    def _adopt(self, edition: Edition) -> None:
-        super()._adopt(edition)
-        learned = self.checkpoint
-        if edition.fingerprint != learned.fingerprint:
+    def _warn_if_new(self) -> None:
+        learned, edition = self.checkpoint, self.edition
+        if edition.fingerprint not in self._warned_of:
+            self._warned_of.add(edition.fingerprint)
             warnings.warn(
                 f"this agent was trained on the edition {learned.edition!r} "
                 f"({learned.fingerprint}), and may play {edition.name!r} "
                 f"({edition.fingerprint}) badly",
                 EditionWarning,
-                stacklevel=2,
+                stacklevel=3,
             )

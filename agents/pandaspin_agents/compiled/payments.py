@@ -1,5 +1,7 @@
 """Going through the ways to pay for a bet, and other small questions about the legal actions."""
 
+import numpy as np
+
 from pandaspin_env.engine.actions import FIRST_TARGET
 from pandaspin_env.engine.cards import AFTER, CARDS, NONE
 from pandaspin_env.engine.compiler import kernel
@@ -11,6 +13,7 @@ from pandaspin_env.engine.sets import WORDS, Cards, add, among, first, has, remo
 from pandaspin_env.engine.state import State, clockwise
 
 ALL_CARDS = set_of(range(CARDS))
+JUST = np.array([set_of([card]) for card in range(CARDS)])
 
 
 class Pile(Record):
@@ -66,3 +69,9 @@ def best_target(state: State, worth: Array) -> int:
         if has(state.legal, FIRST_TARGET + steps - 1) and (best == NONE or amount > most):
             best, most = FIRST_TARGET + steps - 1, amount
     return best
+
+
+@kernel
+def just(card: int) -> tuple[int, int]:
+    """The set of one card."""
+    return JUST[card, 0], JUST[card, 1]

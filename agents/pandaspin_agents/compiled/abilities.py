@@ -1,0 +1,40 @@
+"""What the heuristic player expects from activating the mandate."""
+
+from pandaspin_env.engine.bets import TOP
+from pandaspin_env.engine.cards import VALUES, Ability
+from pandaspin_env.engine.compiler import kernel
+from pandaspin_env.engine.sets import among, is_empty
+from pandaspin_env.engine.state import State, pile_size
+
+POINT = 0.8
+SHEDDING = 0.7
+SCARING = 0.5
+BURDENING = 0.4
+SWAPPING = 0.6
+RECOVERING = 0.1
+INVERTING = 0.6
+SLIGHT = 0.05
+
+
+@kernel
+def ability_worth(state: State, bet: int, cards_left: int) -> float:
+    """Of the ability, after making this bet."""
+    ability = state.ability
+    if ability == Ability.GRAZE:
+        return POINT
+    if ability == Ability.DISCARD:
+        return SHEDDING * (cards_left > 0)
+    if ability == Ability.SCARE:
+        return SCARING
+    if ability == Ability.BURDEN:
+        return BURDENING * (pile_size(state) > 0)
+    if ability == Ability.SWAP:
+        return SWAPPING * (cards_left > 0)
+    if ability == Ability.RECOVER:
+        return RECOVERING if cards_left > 2 else -POINT
+    if ability == Ability.INVERT and not state.inverted:
+        return INVERTING * (1 - 2 * TOP[bet] / (VALUES - 1))
+    if ability == Ability.BURY:
+        # Burying a blue card would keep it from taking the white ones laid before it along.
+        return SLIGHT if is_empty(among(state.picked, state.blue)) else -SLIGHT
+    return SLIGHT if ability == Ability.FORBID or ability == Ability.REVEAL else 0.0

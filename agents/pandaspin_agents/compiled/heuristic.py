@@ -1,0 +1,97 @@
+"""The heuristic player's choice. It reads its own hand and what is public, and nothing else."""
+
+from pandaspin_env.engine.actions import (
+    ACTION_WORDS,
+    ACTIVATE,
+    FIRST_BET,
+    FIRST_SYMBOL,
+    FIRST_TARGET,
+    OFFER,
+    TAKE_HIDDEN,
+)
+from pandaspin_env.engine.bets import TOP
+from pandaspin_env.engine.cards import CARDS, NONE, Ability, Symbol
+from pandaspin_env.engine.compiler import kernel
+from pandaspin_env.engine.edition import Table
+from pandaspin_env.engine.layout import Array
+from pandaspin_env.engine.primitives import WORD, bits, blank
+from pandaspin_env.engine.sets import clear, first, union, without
+from pandaspin_env.engine.state import Question, State, hand_size, heralds, pile_size
+from pandaspin_env.engine.turns import target_of
+
+from .abilities import ability_worth
+from .payments import just
+from .plans import Outlook, hand_worth, survey
+from .turn_ratings import DRAWN_CARD, WORST, Ratings, rate_payments, rate_turn
+
+TARGET_POINT = 0.1
+TARGET_CARD = -0.1
+
+
+@kernel
+def rate(state: State, table: Table, ratings: Ratings) -> int:
+    """Rate every legal action, and return the best."""
+    outlook = blank(Outlook)
+    survey(state, table, outlook)
+    whole_move = state.question == Question.TURN or state.question == Question.PAY
+    for word in range(ACTION_WORDS):
+        for bit in bits(state.legal[word]):
+            action = word * WORD + bit
+            clear(ratings.cards[action])
+            ratings.worth[action] = (
+                WORST if whole_move else answer_worth(state, table, outlook, action)
+            )
+    if state.question == Question.TURN:
+        rate_turn(state, table, outlook, ratings)
+    elif state.question == Question.PAY:
+        rate_payments(state, table, outlook, ratings)
+    return best_action(state.legal, ratings)
+
+
+@kernel
+def best_action(actions: Array, ratings: Ratings) -> int:
+    best = NONE
+    for word in range(ACTION_WORDS):
+        for bit in bits(actions[word]):
+            if best == NONE or ratings.worth[word * WORD + bit] > ratings.worth[best]:
+                best = word * WORD + bit
+    return best
+
+
+@kernel
+def answer_worth(state: State, table: Table, outlook: Outlook, action: int) -> float:
+    """Of an answer to a question that the turn raised."""
+    if action >= FIRST_BET:
+        return float(-TOP[action - FIRST_BET] if state.inverted else TOP[action - FIRST_BET])
+    if action >= FIRST_TARGET:
+        return target_worth(state, target_of(state, action))
+    if state.question == Question.ROLE:
+        return 1.0 if action == FIRST_SYMBOL + Symbol.BAMBOO else 0.0
+
+    hand, blue = state.hands[state.seat], (state.blue[0], state.blue[1])
+    cards, extra = (hand[0], hand[1]), 0.0
+    if action == ACTIVATE or action == OFFER:
+        extra = ability_worth(state, state.standing, hand_size(state, state.seat))
+    if action == OFFER:
+        cards = without(hand, just(first(heralds(state, hand))))
+    if action == TAKE_HIDDEN or (action == OFFER and pile_size(state) > 0):
+        extra += DRAWN_CARD - outlook.empty_hand * (cards == (0, 0))
+    if action < CARDS:
+        question = state.question
+        if question == Question.SPIN or question == Question.RECOVER:
+            blue = union(blue, just(action))
+        if question == Question.SPIN or question == Question.RECOVER or question == Question.TAKE:
+            cards = union(hand, just(action))
+        else:
+            cards = without(hand, just(action))
+    return hand_worth(table, outlook, cards, blue) + extra
+
+
+@kernel
+def target_worth(state: State, opponent: int) -> float:
+    """Aim at whoever is nearest to winning. A point is taken from the one with the most."""
+    worth = TARGET_POINT * state.scores[opponent]
+    if state.question == Question.STEAL:
+        return worth
+    cards = hand_size(state, opponent)
+    return worth + TARGET_CARD * (-cards if state.ability == Ability.SCARE else cards)

@@ -1,0 +1,126 @@
+"""What a hand is worth: it is split into the bets that shed it best.
+
+Worths are roughly in points. They were tuned by self-play.
+"""
+
+import numpy as np
+
+from pandaspin_env.engine.bets import BOMB_WIDTH, LOWEST, MAX_RUN
+from pandaspin_env.engine.cards import ELEMENTS, TWO, VALUES, Tile
+from pandaspin_env.engine.compiler import kernel
+from pandaspin_env.engine.edition import BLUE, Table
+from pandaspin_env.engine.layout import Array, Record, array
+from pandaspin_env.engine.primitives import blank, each
+from pandaspin_env.engine.sets import Cards, among, count, has, is_empty, without
+from pandaspin_env.engine.state import State, hand_size
+
+from .threats import Threats, add_threats, risk
+
+# Holding.
+CARD = -0.15
+HURRY = -0.5  # more for each card, divided by the size of the shortest opponent's hand
+ELEMENT = -0.3
+WATER = 0.5
+BAMBOO = 0.6
+HUNGRY_PANDA = 0.9
+SPINNING_PANDA = 0.3
+FIRE = 0.5
+
+# Each bet of the plan.
+SAFE_BET = 0.1
+BEATEN_WHITE = -1.0
+BEATEN_BLUE = -0.8
+BOMB = 1.0
+
+SHOWING_OUT = 1.0
+SHOWING_OUT_A_CARD = 0.3
+
+
+class Outlook(Threats):
+    """The threats to the tricks to come, and how the race stands."""
+
+    card: float = array(dtype=np.float32)
+    panda: float = array(dtype=np.float32)
+    empty_hand: float = array(dtype=np.float32)
+
+
+class Hand(Record):
+    copies: Array = array(VALUES, dtype=np.int8)
+    loose: Array = array(VALUES, dtype=np.int8)  # the cards that can give one copy to a run
+    blue: int  # one bit for each value that has a blue card
+    best: Array = array(VALUES + 1, dtype=np.float32)  # the best plan from each value up
+
+
+@kernel
+def survey(state: State, table: Table, outlook: Outlook) -> None:
+    """Fill in a blank outlook for the seat to move."""
+    shortest, longest = table.hand_size, 0
+    for opponent in range(state.players):
+        if opponent != state.seat and not state.shown_out[opponent]:
+            add_threats(state, table, opponent, False, outlook)
+            cards = hand_size(state, opponent)
+            shortest, longest = min(shortest, cards), max(longest, cards)
+    outlook.card = CARD + HURRY / max(shortest, 1)
+    outlook.panda = HUNGRY_PANDA if state.tile == Tile.HUNGRY else SPINNING_PANDA
+    outlook.empty_hand = SHOWING_OUT + SHOWING_OUT_A_CARD * min(longest, table.show_out_cap)
+
+
+@kernel
+def hand_worth(table: Table, outlook: Outlook, cards: Cards, blue: Cards) -> float:
+    """The worth of holding these cards, if those in `blue` are blue."""
+    if is_empty(cards):
+        return outlook.empty_hand
+    hand = blank(Hand)
+    worth = outlook.card * count(cards) + ELEMENT * count(among(cards, ELEMENTS))
+    for card in each(without(cards, ELEMENTS)):
+        up = int(has(blue, card))
+        value, copies = table.value[up, card], table.copies[up, card]
+        hand.copies[value] += copies
+        hand.loose[value] += copies == 1
+        if up == BLUE:
+            hand.blue |= int(copies > 0) << value
+            worth += WATER * table.water[up, card] + symbols_worth(table, outlook, card)
+    return worth + plan_worth(outlook, hand)
+
+
+@kernel
+def symbols_worth(table: Table, outlook: Outlook, card: int) -> float:
+    return (
+        BAMBOO * table.bamboo[card] + outlook.panda * table.pandas[card] + FIRE * table.fires[card]
+    )
+
+
+@kernel
+def plan_worth(outlook: Outlook, hand: Hand) -> float:
+    """From the top down: a value is played whole, or begins a run or a formation of pairs."""
+    for low in range(VALUES - 1, -1, -1):
+        best = hand.best[low + 1] + set_worth(outlook, hand, low, hand.copies[low])
+        for width in range(1, 3):
+            left_over, top = 0.0, low
+            while top < min(TWO, low + MAX_RUN) and gives(hand, top, width):
+                left_over += set_worth(outlook, hand, top, hand.copies[top] - width)
+                if top > low:
+                    stretch = bet_worth(outlook, hand, low, top - low + 1, width)
+                    best = max(best, stretch + left_over + hand.best[top + 1])
+                top += 1
+        hand.best[low] = best
+    return hand.best[0]
+
+
+@kernel
+def gives(hand: Hand, value: int, width: int) -> bool:
+    return hand.loose[value] >= width or hand.copies[value] == width
+
+
+@kernel
+def set_worth(outlook: Outlook, hand: Hand, value: int, copies: int) -> float:
+    if copies == 0:
+        return 0.0
+    return BOMB if copies >= BOMB_WIDTH else bet_worth(outlook, hand, value, 1, copies)
+
+
+@kernel
+def bet_worth(outlook: Outlook, hand: Hand, low: int, length: int, width: int) -> float:
+    """A beaten bet is shed all the same if it holds a blue card."""
+    beaten = BEATEN_BLUE if hand.blue >> low & (1 << length) - 1 else BEATEN_WHITE
+    return SAFE_BET + beaten * risk(outlook, LOWEST[length, width] + low)

@@ -1,0 +1,82 @@
+"""Counting cards: how likely each bet is to be beaten, from what the seat to move knows."""
+
+import numpy as np
+
+from pandaspin_env.engine.bets import BETS, LOWEST
+from pandaspin_env.engine.cards import OF_RANK, SUITS, TWO, VALUES
+from pandaspin_env.engine.compiler import kernel
+from pandaspin_env.engine.edition import Table
+from pandaspin_env.engine.layout import Array, Record, array
+from pandaspin_env.engine.observe import unseen
+from pandaspin_env.engine.primitives import blank, each
+from pandaspin_env.engine.sets import among, count
+from pandaspin_env.engine.state import State, hidden, side
+
+WIDEST = 4
+LONGEST = np.array([0, 5, 3, 1, 1])  # by width. Larger bets are taken to be safe.
+
+EAGERNESS = 1.5  # how much one way to beat a bet counts
+WATER_FILLS = 0.3  # the chance that a water symbol fills a gap in a run
+
+
+class Threats(Record):
+    ways: Array = array(BETS, dtype=np.float32)  # how many bets can be expected to beat this one
+
+
+class Guess(Record):
+    """What one opponent may hold."""
+
+    copies: Array = array(VALUES)  # in their public cards
+    water: int
+    at_least: Array = array(SUITS + 1, WIDEST + 1, dtype=np.float32)  # of so many unseen cards
+    holds: Array = array(WIDEST + 1, VALUES, dtype=np.float32)  # so many copies of a value
+
+
+@kernel
+def risk(threats: Threats, bet: int) -> float:
+    """The chance that the bet is beaten."""
+    pressure = EAGERNESS * threats.ways[bet]
+    return pressure / (1 + pressure)
+
+
+@kernel
+def add_threats(
+    state: State, table: Table, opponent: int, downward: bool, threats: Threats
+) -> None:
+    """Count the bets that an opponent may beat each bet with; `downward`, under `invert`."""
+    guess = blank(Guess)
+    make_guess(state, table, opponent, guess)
+    for width in range(1, WIDEST + 1):
+        for length in range(1, LONGEST[width] + 1):
+            lows, ways = VALUES if length == 1 else TWO - length + 1, 0.0
+            for step in range(lows):
+                low = step if downward else lows - 1 - step
+                threats.ways[LOWEST[length, width] + low] += ways
+                chance = 1.0
+                for value in range(low, low + length):
+                    chance *= guess.holds[width, value]
+                ways += chance
+
+
+@kernel
+def make_guess(state: State, table: Table, opponent: int, guess: Guess) -> None:
+    for card in each(among(state.hands[opponent], state.public)):
+        up = side(state, card)
+        guess.copies[table.value[up, card]] += table.copies[up, card]
+        guess.water += table.water[up, card]
+
+    unknown = unseen(state, state.seat)
+    share = count(hidden(state, opponent)) / max(count(unknown), 1)
+    guess.at_least[0, 0] = 1
+    for cards in range(SUITS):
+        before = guess.at_least[cards]
+        guess.at_least[cards + 1, 0] = 1
+        for held in range(1, WIDEST + 1):
+            guess.at_least[cards + 1, held] = share * before[held - 1] + (1 - share) * before[held]
+
+    for value in range(VALUES):
+        chances = guess.at_least[count(among(unknown, OF_RANK[value]))]
+        for width in range(1, WIDEST + 1):
+            missing = max(width - guess.copies[value], 0)
+            dry, wet = chances[missing], chances[max(missing - guess.water, 0)]
+            guess.holds[width, value] = dry + WATER_FILLS * (wet - dry)

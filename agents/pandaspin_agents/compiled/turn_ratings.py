@@ -1,0 +1,150 @@
+"""The heuristic player's rating of each way to take its turn."""
+
+import numpy as np
+
+from pandaspin_env.engine.actions import ACTION_WORDS, ACTIONS, FIRST_BET, HERALDS, PASS
+from pandaspin_env.engine.bets import KIND, Kind
+from pandaspin_env.engine.cards import CARDS, Ability
+from pandaspin_env.engine.compiler import kernel
+from pandaspin_env.engine.edition import Table
+from pandaspin_env.engine.layout import Array, Record, array
+from pandaspin_env.engine.payment import needs_ability
+from pandaspin_env.engine.primitives import WORD, bits, blank, each
+from pandaspin_env.engine.sets import (
+    WORDS,
+    Cards,
+    among,
+    count,
+    first,
+    is_empty,
+    overlaps,
+    union,
+    without,
+)
+from pandaspin_env.engine.state import State, heralds, pile_size
+
+from .abilities import ability_worth
+from .payments import just, next_payment
+from .plans import Outlook, hand_worth, symbols_worth
+from .threats import Threats, add_threats, risk
+
+LEAD = 0.7
+LATE_LEAD = 1.0  # more, divided by the cards left
+STAYING_IN = 0.2  # a beaten bet leaves another turn in the trick
+CASHING = 1.4  # a symbol played, as a multiple of one held
+DRAWN_CARD = -0.5
+FORCED_OFFER = -0.3
+HERALD_AS_BAMBOO = 0.9
+WORST = -1e9
+
+
+class Ratings(Record):
+    """For each legal action, its worth and the cards that its bet goes on to pick."""
+
+    worth: Array = array(ACTIONS, dtype=np.float32)
+    cards: Array = array(ACTIONS, WORDS)
+
+
+@kernel
+def rate_turn(state: State, table: Table, outlook: Outlook, ratings: Ratings) -> None:
+    hand, threats, declared = state.hands[state.seat], blank(Threats), state.declared
+    in_this_trick(state, table, outlook, threats)
+    for word in range(ACTION_WORDS):
+        for bit in bits(state.legal[word]):
+            action = word * WORD + bit
+            if action >= FIRST_BET:
+                state.declared = action - FIRST_BET
+                while next_payment(state, table, (0, 0)):
+                    worth = payment_worth(state, table, outlook, threats)
+                    keep_best(ratings, action, worth, among(state.picked, hand))
+            elif action == PASS:
+                ratings.worth[action] = losing_worth(state, table, outlook, (0, 0))
+            elif action == HERALDS:
+                spent = heralds(state, hand)
+                worth = hand_worth(table, outlook, without(hand, spent), state.blue)
+                ratings.worth[action] = worth + HERALD_AS_BAMBOO * count(spent)
+            elif action < CARDS:
+                ratings.worth[action] = element_worth(state, table, outlook, action)
+    state.declared = declared
+
+
+@kernel
+def rate_payments(state: State, table: Table, outlook: Outlook, ratings: Ratings) -> None:
+    """Rate each next card by the best payment that it leads to."""
+    threats, kept = blank(Threats), (state.picked[0], state.picked[1])
+    in_this_trick(state, table, outlook, threats)
+    while next_payment(state, table, kept):
+        card = first(without(state.picked, kept))
+        rest = without(without(state.picked, kept), just(card))
+        keep_best(ratings, card, payment_worth(state, table, outlook, threats), rest)
+
+
+@kernel
+def keep_best(ratings: Ratings, action: int, worth: float, cards: Cards) -> None:
+    if worth > ratings.worth[action]:
+        ratings.worth[action] = worth
+        ratings.cards[action, 0], ratings.cards[action, 1] = cards[0], cards[1]
+
+
+@kernel
+def in_this_trick(state: State, table: Table, outlook: Outlook, threats: Threats) -> None:
+    """The threats from those who have not passed."""
+    usual = not state.inverted
+    for seat in range(state.players):
+        usual &= state.in_trick[seat] != 0 or state.shown_out[seat] != 0
+    if usual:
+        for bet in range(len(threats.ways)):
+            threats.ways[bet] = outlook.ways[bet]
+        return
+    for opponent in range(state.players):
+        if opponent != state.seat and state.in_trick[opponent]:
+            add_threats(state, table, opponent, state.inverted != 0, threats)
+
+
+@kernel
+def payment_worth(state: State, table: Table, outlook: Outlook, threats: Threats) -> float:
+    """The declared bet, paid with the picked cards: it wins the trick, or it is beaten."""
+    bet, picked = state.declared, among(state.picked, state.picked)
+    left = without(state.hands[state.seat], picked)
+    shed = hand_worth(table, outlook, left, state.blue)
+    won = shed + lead_worth(count(left))
+    if KIND[bet] == Kind.BOMB:
+        return won
+    returning = not overlaps(union(picked, state.laid[state.seat]), state.blue)
+    lost = STAYING_IN + (losing_worth(state, table, outlook, picked) if returning else shed)
+    chance = risk(threats, bet)
+    worth = chance * lost + (1 - chance) * won
+    for card in each(among(picked, state.blue)):
+        worth += CASHING * symbols_worth(table, outlook, card)
+    if is_empty(heralds(state, picked)):
+        return worth + FORCED_OFFER * needs_ability(state, bet)
+    if state.ability == Ability.SCARE or state.ability == Ability.BURY:
+        sure = won if state.ability == Ability.SCARE else shed + STAYING_IN
+        return worth + chance * max(sure - lost, 0.0) / (state.players - 1)
+    return worth + max(ability_worth(state, bet, count(left)), 0.0)
+
+
+@kernel
+def losing_worth(state: State, table: Table, outlook: Outlook, picked: Cards) -> float:
+    """The hand after laying these white cards and passing. Cheap ones come back better."""
+    hand, laid = state.hands[state.seat], state.laid[state.seat]
+    if overlaps(laid, state.blue):
+        return hand_worth(table, outlook, without(hand, picked), state.blue)
+    return hand_worth(table, outlook, union(hand, laid), union(union(picked, laid), state.blue))
+
+
+@kernel
+def element_worth(state: State, table: Table, outlook: Outlook, card: int) -> float:
+    left, drawn = (
+        without(state.hands[state.seat], just(card)),
+        min(table.element_draw, pile_size(state)),
+    )
+    if is_empty(left) and drawn > 0:
+        return DRAWN_CARD * drawn + lead_worth(drawn)
+    worth = hand_worth(table, outlook, left, state.blue)
+    return worth + DRAWN_CARD * drawn + lead_worth(count(left) + drawn)
+
+
+@kernel
+def lead_worth(cards: int) -> float:
+    return LEAD + LATE_LEAD / max(cards, 1)
