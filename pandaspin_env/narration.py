@@ -12,7 +12,16 @@ from .engine.cards import VALUE_NAMES
 from .game import Game
 from .moves import Move
 from .names import BET_NAMES
-from .phrases import ABILITIES, bet_words, capital, counted, seat_words, series
+from .phrases import (
+    ABILITIES,
+    bet_words,
+    capital,
+    counted,
+    role_words,
+    seat_words,
+    series,
+    value_words,
+)
 from .views import Card, View
 
 # The abilities that ask no question.
@@ -52,9 +61,10 @@ def play_and_tell(game: Game, move: Move, viewer: int | None) -> list[str]:
 def opening(game: Game) -> str:
     """The sentence that begins the round in play."""
     view = game.view()
-    if view.mandate is None:
+    if view.herald_value is None:
         return f"Round {game.round} began."
-    mandate = f"the mandate of the {view.mandate}, whose heralds are white {view.herald_value}s"
+    heralds = f"white {value_words(view.herald_value)}s"
+    mandate = f"the mandate of the {view.mandate}, whose heralds are {heralds}"
     ability = f" Its ability: {ABILITIES[view.ability]}" if view.ability else ""
     return f"Round {game.round} began under {mandate}.{ability}"
 
@@ -91,7 +101,7 @@ class _Story:
     def turn(self) -> Iterator[str]:
         move = self.move
         if move.symbols:
-            roles = series(map(" as ".join, zip(move.cards, move.symbols, strict=True)))
+            roles = role_words(move.cards, move.symbols)
             outcome = f"and bet {bet_words(move.bet)}" if move.bet else "which counts as a pass"
             heralds = "heralds" if len(move.cards) > 1 else "herald"
             yield f"{self.who} played the {heralds} {roles}, {outcome}."

@@ -45,12 +45,16 @@ _COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 _NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight"), 2))
 
 
+def value_words(value: str) -> str:
+    return _COURT.get(value, value)
+
+
 def bet_words(name: str) -> str:
     """`set Qx2` as `a pair of queens`."""
     bet = BET_NAMES.index(name)
     kind, width = bets.KIND[bet], bets.WIDTH[bet]
     low, top = VALUE_NAMES[bets.LOW[bet]], VALUE_NAMES[bets.TOP[bet]]
-    value = _COURT.get(top, top)
+    value = value_words(top)
     if kind == bets.Kind.SINGLE:
         return f"a single {value}"
     if kind == bets.Kind.RUN:
@@ -60,6 +64,10 @@ def bet_words(name: str) -> str:
     if kind == bets.Kind.BOMB:
         return f"a bomb of {_NUMBERS[width]} {value}s"
     return f"a pair of {value}s" if width == 2 else f"a set of {_NUMBERS[width]} {value}s"
+
+
+def role_words(heralds: Sequence[str], symbols: Sequence[str]) -> str:
+    return series(map(" as ".join, zip(heralds, symbols, strict=True)))
 
 
 def element_words(kinds: Sequence[str], min_values: int, min_top: str) -> str:

@@ -38,10 +38,7 @@ def _mandate(view: View) -> str:
 
 def _trick(view: View) -> list[str]:
     lines = [f"Standing bet: {view.standing}, by seat {view.maker}."] if view.standing else []
-    if view.forbidden:
-        lines.append("Bombs and element cards are forbidden in this trick.")
-    if view.inverted:
-        lines.append("Lower beats higher in this trick.")
+    lines += view.trick_rules
     if view.declared:
         lines.append(f"Declared: {view.declared}. Picked: {_row(view.picked) or 'none yet'}")
     return [*lines, f"Seat {view.to_move} is to {QUESTIONS.get(view.question or '', 'move')}."]

@@ -20,7 +20,7 @@ from .names import (
     SUIT_NAMES,
     TILE_NAMES,
 )
-from .phrases import element_words
+from .phrases import bet_words, element_words
 
 _ORDER = (*VALUE_NAMES, "water", "element")
 
@@ -102,6 +102,21 @@ class View:
     edition: str
     round: int | None
     winner: int | None
+
+    @property
+    def bet_to_beat(self) -> str:
+        """The standing bet, in words."""
+        if self.standing is None:
+            return "A new trick: nothing to beat"
+        if self.maker == self.viewer:
+            return f"Your bet stands: {bet_words(self.standing)}"
+        return f"To beat: {bet_words(self.standing)}, by seat {self.maker}"
+
+    @property
+    def trick_rules(self) -> list[str]:
+        """What the mandate has changed for this trick, in words."""
+        inverted = ["Lower beats higher in this trick."] * self.inverted
+        return inverted + ["Bombs and element cards are forbidden in this trick."] * self.forbidden
 
     def is_herald(self, card: Card) -> bool:
         return not card.blue and card.face == (self.herald_value,)

@@ -54,10 +54,6 @@ def symbol_icon(symbol: str, x: float, y: float, size: float) -> str:
     return placed(x, y, size / SIZE, disc, placed(3, 2.7, 0.75, _SYMBOLS[symbol]))
 
 
-def panda_icon(x: float, y: float, size: float) -> str:
-    return placed(x, y, size / SIZE, _PANDA)
-
-
 def spin_icon(x: float, y: float, size: float, colour: str) -> str:
     return _outline(_SPIN, x, y, size, colour)
 

@@ -1,9 +1,9 @@
 """The parts of the table that belong to no seat."""
 
 from ..engine.cards import VALUE_NAMES
-from ..phrases import ABILITIES, QUESTIONS, bet_words, capital, seat_words, series, symbol_words
+from ..phrases import ABILITIES, QUESTIONS, bet_words, capital, series, symbol_words, value_words
 from ..views import View
-from .icons import panda_icon, suit_icon, symbol_icon
+from .icons import suit_icon, symbol_icon
 from .svg import GOLD, INK, LIGHT, LINE, MUTED, PANEL, WELL, Box, paragraph, rect, shortened, text
 
 
@@ -11,7 +11,9 @@ def title(box: Box, view: View) -> str:
     facts = [f"Round {view.round}"] * bool(view.round) + [f"first to {view.target_score} points"]
     line = " \N{MIDDLE DOT} ".join([*facts, view.edition])
     line = shortened(capital(line), int((box.width - 34) / 7.2))
-    return panda_icon(box.x + 2, box.y, 20) + text(box.x + 30, box.y + 16, line, 13, MUTED)
+    return symbol_icon("panda", box.x + 1, box.y - 1, 23) + text(
+        box.x + 30, box.y + 16, line, 13, MUTED
+    )
 
 
 def mandate(box: Box, view: View) -> str:
@@ -21,15 +23,21 @@ def mandate(box: Box, view: View) -> str:
     else:
         heading = f"Mandate of the {view.mandate}"
         words = ABILITIES[view.ability] if view.ability else "Abilities are off."
-    uses = [f"Each white {view.herald_value} is a herald."] * bool(view.mandate)
-    uses += ["Bet or offer one to use the ability."] * bool(view.ability)
-    uses += ["Variant: a herald may be played as any symbol."] * view.variant
+    notes = []
+    if view.mandate:
+        use = " Bet or offer one to use this." * bool(view.ability)
+        notes.append(f"Heralds: white {value_words(view.herald_value or '')}s.{use}")
+    if view.variant:
+        notes.append("Variant: a herald may be played as any symbol.")
     return "".join(
         [
             rect(box, PANEL),
             text(inside.x, inside.y + 15, heading, 16, GOLD, bold=True),
             paragraph(inside._replace(y=inside.y + 21, height=36), words, 14),
-            paragraph(inside._replace(y=inside.y + 58, height=32), " ".join(uses), 12, MUTED),
+            *(
+                text(inside.x, inside.bottom - 3 - 15 * row, note, 12, MUTED)
+                for row, note in enumerate(reversed(notes))
+            ),
         ]
     )
 
@@ -75,15 +83,11 @@ def trick(box: Box, view: View, ending: str) -> str:
     if ending:
         line = inside._replace(y=box.y + box.height / 2 - 13, height=27)
         return rect(box, GOLD) + paragraph(line, ending, 20, INK, bold=True, centred=True)
-    if view.standing:
-        bet = f"To beat: {bet_words(view.standing)}, by {seat_words(view.maker, view.viewer)}"
-    else:
-        bet = "A new trick: any bet may lead"
     heading, below = inside._replace(height=24), inside._replace(y=inside.y + 24)
     return "".join(
         [
             rect(box, WELL, stroke=LINE),
-            paragraph(heading, bet, 18, GOLD, bold=True, centred=True),
+            paragraph(heading, view.bet_to_beat, 18, GOLD, bold=True, centred=True),
             paragraph(
                 below._replace(height=inside.height - 22), _turn(view), 14, LIGHT, centred=True
             ),
@@ -101,8 +105,4 @@ def _turn(view: View) -> str:
     if view.declared:
         picked = f", so far with {series(view.picked)}" if view.picked else ""
         lines.append(f"Declared: {bet_words(view.declared)}{picked}.")
-    if view.inverted:
-        lines.append("Lower beats higher in this trick.")
-    if view.forbidden:
-        lines.append("Bombs and element cards are forbidden.")
-    return " ".join(lines)
+    return " ".join(lines + view.trick_rules)

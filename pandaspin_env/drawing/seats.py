@@ -30,6 +30,11 @@ def wide_seat(top: Box, view: View, seat: int, name: str) -> tuple[str, float]:
     if own:
         parts.append(_legend(hand))
         hand = Box(box.x + 10, row.bottom + 2, box.width - 20, HEIGHT * LARGE)
+        if not view.seats[seat].hand:
+            middle = hand.x + hand.width / 2
+            parts.append(
+                text(middle, hand.y + 55, "Your hand is empty.", 15, MUTED, anchor="middle")
+            )
     return "".join([*parts, _hand(hand, view, seat, LARGE if own else SMALL)]), box.height
 
 

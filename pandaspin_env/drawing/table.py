@@ -38,7 +38,7 @@ def table_svg(view: View, ending: str = "", names: Sequence[str] = (), narrow: b
     for seat in rows:
         top = free._replace(y=y + GAP)
         if seat is None:
-            height = 70.0 if narrow else 56.0
+            height = 60.0 if narrow else 56.0
             part = panels.trick(top._replace(height=height), view, ending)
         else:
             part, height = draw_seat(top, view, seat, names[seat] if names else "")

@@ -2,7 +2,7 @@
 
 from pandaspin_env import Edition, Move
 from pandaspin_env.names import CARD_IDS
-from pandaspin_env.phrases import ABILITIES, bet_words, series
+from pandaspin_env.phrases import ABILITIES, bet_words, role_words
 from pandaspin_env.views import View, card_of
 
 _QUESTIONS = {
@@ -30,7 +30,7 @@ def question_words(view: View, legal: list[Move]) -> str:
     if view.question == "turn":
         return _turn(view, legal)
     if view.question == "mandate":
-        ability = ABILITIES[view.ability or ""]
+        ability = f"Its ability: {ABILITIES[view.ability or '']}"
         if any(move.verb == "skip" for move in legal):
             return f"Do you use the mandate of the {view.mandate}? {ability}"
         return f"Your bet needs the mandate of the {view.mandate}. {ability} How do you use it?"
@@ -41,7 +41,7 @@ def question_words(view: View, legal: list[Move]) -> str:
 
 def _turn(view: View, legal: list[Move]) -> str:
     if view.standing is None:
-        return "You lead. Open the trick with any bet."
+        return "You lead. Open the trick with a bet."
     standing = bet_words(view.standing)
     if len(legal) == 1:
         return f"Nothing in your hand beats {standing}, so you must pass."
@@ -54,7 +54,8 @@ def _turn(view: View, legal: list[Move]) -> str:
 def answer_words(move: Move, view: View, edition: Edition) -> str:
     """What one of the viewer's legal moves does."""
     if move.symbols:
-        roles = series(map(" as ".join, zip(move.cards, move.symbols, strict=True)))
+        alike = len(set(move.symbols)) == 1
+        roles = f"as {move.symbols[0]}" if alike else role_words(move.cards, move.symbols)
         return f"Play {roles}, and {f'bet {bet_words(move.bet)}' if move.bet else 'pass'}"
     if move.bet:
         return f"Bet {bet_words(move.bet)}"

@@ -122,6 +122,7 @@ def _state(sitting: Sitting, request: Request) -> Response:
             "question": question_words(view, legal) if legal else None,
             "moves": [offer(move) for move in legal],
             "log": sitting.log,
+            "seen": sitting.seen,
         }
     )
 

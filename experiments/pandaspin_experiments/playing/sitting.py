@@ -1,6 +1,7 @@
 """One person's game against agents, with its story and a way back."""
 
 import copy
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -61,15 +62,22 @@ class Sitting:
         """By the person."""
         return len(self._past)
 
+    @property
+    def seen(self) -> int:
+        """How much of the log came before the person's last move."""
+        return self._past[-1][1] if self._past else 0
+
     def copy(self) -> "Sitting":
         other = copy.copy(self)
         other.log, other._past = self.log[:], self._past[:]
         return other
 
     def legal_moves(self) -> list[Move]:
-        """The person's moves, with those that need no card first. An opponent's are secret."""
+        """The person's moves, with `pass` first and the variant last. An opponent's are secret."""
         legal = self.game.legal_moves() if self.game.to_move == self.seat else []
-        return sorted(legal, key=lambda move: bool(move.cards))
+        return sorted(
+            legal, key=lambda move: (move.verb == "skip", bool(move.cards), bool(move.symbols))
+        )
 
     def play(self, move: Move) -> None:
         self._check_turn()
@@ -153,7 +161,7 @@ def _trusted(name: str) -> str:
     """A file may name a built-in agent only: `module:Class` would run code of its choosing."""
     if name in ("", PERSON):
         return STRONGEST
-    if name.partition("@")[0] not in LADDER:
+    if re.sub(r"@[0-9]+\Z", "", name) not in LADDER:
         raise SettingError(
             f"the game was saved against {shown(name)}, which is not a built-in agent; "
             "name the opponents with --opponents"

@@ -19,7 +19,6 @@ from .sitting import Sitting
 from .terminal_table import terminal_table
 
 LISTED = 30  # moves, unless all are asked for
-RECALLED = 12  # sentences, when a game is resumed
 HELP = """\
 Type a move's number, or the move itself, such as 'set 7x2: fire-7 earth-7'. Or:
   hint         suggest a move          moves   list every legal move
@@ -32,7 +31,7 @@ class Terminal:
     def __init__(self, sitting: Sitting, adviser: Agent, path: Path) -> None:
         self.sitting, self.adviser, self.path = sitting, adviser, path
         self.console = Console(markup=False, highlight=False, emoji=False)
-        self.told = max(0, len(sitting.log) - RECALLED)
+        self.told = sitting.seen
         self.written = {path.resolve()}
 
     def run(self) -> None:

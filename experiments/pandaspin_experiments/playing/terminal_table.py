@@ -7,7 +7,7 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from pandaspin_env.phrases import ABILITIES, bet_words, capital, counted, seat_words, symbol_words
+from pandaspin_env.phrases import ABILITIES, capital, counted, symbol_words
 from pandaspin_env.views import Card, Seat, View
 
 _COLOURS = {"fire": "red", "earth": "yellow", "wood": "green", "water": "cyan", "metal": "magenta"}
@@ -48,10 +48,7 @@ def _facts(view: View) -> list[Text]:
     facts.append(Text(" ".join(symbols), "dim"))
     facts.append(Text(f"Pile: {view.pile}. Discards: {' '.join(view.discards) or 'none'}.", "dim"))
     if view.standing:
-        bet = f"To beat: {bet_words(view.standing)}, by {seat_words(view.maker, view.viewer)}."
-        bet += " Lower beats higher." * view.inverted
-        bet += " Bombs and element cards are forbidden." * view.forbidden
-        facts.append(Text(bet, "bold"))
+        facts.append(Text(" ".join([f"{view.bet_to_beat}.", *view.trick_rules]), "bold"))
     return facts
 
 

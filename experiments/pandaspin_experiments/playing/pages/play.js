@@ -8,10 +8,9 @@ let setup; // what the server was started with
 let key = location.hash.slice(1); // the game's, kept in the address so that it survives a reload
 let state;
 let picked = [];
-let hinted = null;
-let told = 0; // how much of the log there was at the player's last move
 let timer;
-let busy = false;
+let busy = 0; // requests under way
+let byKeyboard = false;
 
 function element(name, words, properties = {}) {
   return Object.assign(document.createElement(name), { textContent: words }, properties);
@@ -33,8 +32,8 @@ async function call(path, method = "GET", body = undefined) {
 // Requests go one after another, so that an old answer never replaces a newer one.
 let queue = Promise.resolve();
 function act(work) {
-  busy = true;
-  queue = queue.then(work).catch(report).finally(() => (busy = false));
+  busy += 1;
+  queue = queue.then(work).catch(report).finally(() => (busy -= 1));
 }
 
 function report(error) {
@@ -48,7 +47,6 @@ async function begin(choices) {
   ({ key } = await call("games", "POST", choices));
   history.replaceState(null, "", `#${key}`);
   if (old) await call(`games/${encodeURIComponent(old)}`, "DELETE");
-  told = 0;
   byId("log").replaceChildren();
   await refresh();
 }
@@ -61,7 +59,6 @@ function play(move) {
   if (busy) return;
   act(async () => {
     try {
-      told = state.log.length;
       show(await call(`games/${key}/move`, "POST", { move, made: state.made }));
     } catch (error) {
       if (error.status === 409) await refresh();
@@ -74,7 +71,8 @@ function askHint() {
   if (busy || !state.moves.length) return;
   act(async () => {
     const { move } = await call(`games/${key}/hint`);
-    pick(state.moves.find((each) => each.move === move).cards, move);
+    const hinted = state.moves.find((each) => each.move === move);
+    pick(hinted.cards, hinted);
     byId("offers").querySelector(".hinted").focus();
   });
 }
@@ -88,6 +86,8 @@ function show(next) {
     ? state.log.at(-1)
     : (state.question ?? `Seat ${state.to_move} is playing…`);
   byId("ending").hidden = !over;
+  byId("wait").hidden = over;
+  byId("hint").disabled = !state.question;
   byId("record").href = `api/games/${key}/record`;
   showLog();
   armHand();
@@ -103,13 +103,13 @@ function show(next) {
 
 function takeFocus(target) {
   const elsewhere = document.activeElement.closest("dialog, header, #story");
-  if (!elsewhere) target?.focus({ preventScroll: true });
+  if (byKeyboard && !elsewhere) target?.focus({ preventScroll: true });
 }
 
 function showLog() {
   const log = byId("log");
   log.append(...state.log.slice(log.children.length).map((sentence) => element("li", sentence)));
-  [...log.children].forEach((line, index) => line.classList.toggle("fresh", index >= told));
+  [...log.children].forEach((line, index) => line.classList.toggle("fresh", index >= state.seen));
   byId("story").scrollTop = byId("story").scrollHeight;
 }
 
@@ -117,10 +117,11 @@ function showLog() {
 
 const hand = () => [...document.querySelectorAll(`[data-hand="${state.seat}"] [data-card]`)];
 const movesWith = (cards) => state.moves.filter((move) => cards.every((card) => move.cards.includes(card)));
+const needsCards = () => state.moves.some((move) => move.cards.length);
 const isPlayable = (card) => movesWith([card.dataset.card]).length > 0;
 
 function armHand() {
-  if (!state.question) return;
+  if (!needsCards()) return;
   const cards = hand();
   cards.forEach((card, index) => {
     card.setAttribute("role", "button");
@@ -152,36 +153,38 @@ function toggle(card) {
   focusCard(card);
 }
 
-function pick(cards, hint = null) {
-  [picked, hinted] = [cards, hint];
-  for (const card of state.question ? hand() : []) {
+function pick(cards, hinted = null) {
+  picked = cards;
+  for (const card of needsCards() ? hand() : []) {
     card.setAttribute("aria-pressed", picked.includes(card.dataset.card));
     card.classList.toggle("idle", !movesWith([...picked, card.dataset.card]).length);
   }
   const possible = movesWith(picked);
   const made = possible.filter((move) => picked.length && move.cards.length === picked.length);
-  showOffers(made, state.moves.filter((move) => !move.cards.length));
+  showOffers(made, hinted);
   showSuggestions(possible.filter((move) => move.kind && move.cards.length > picked.length));
-  byId("tip").textContent = tip(made);
+  byId("tip").textContent = tip(made, hinted);
   byId("panel").scrollTop = 0;
 }
 
-function tip(made) {
+function tip(made, hinted) {
   if (state.to_move === null) return state.log.at(-2);
-  if (hinted) return "The hint is ringed. Choose it, or any other move.";
-  if (made.length || !state.moves.some((move) => move.cards.length)) return "";
+  if (hinted) return `Hint: ${hinted.words}.`;
+  if (made.length || !needsCards()) return "";
   return picked.length ? "Those make nothing yet. Pick more." : "Pick from the bright cards in your hand.";
 }
 
-function showOffers(made, cardless) {
+function showOffers(made, hinted) {
+  const cardless = state.moves.filter((move) => !move.cards.length);
   const buttons = [...made, ...cardless].map((move) => {
-    const button = element("button", move.words, { onclick: () => play(move.move) });
+    // The second click of a double one would answer the next question.
+    const onclick = (event) => event.detail <= 1 && play(move.move);
+    const button = element("button", move.words, { onclick });
     button.dataset.move = move.move;
     button.classList.toggle("primary", made.length === 1 && move === made[0]);
-    button.classList.toggle("hinted", move.move === hinted);
+    button.classList.toggle("hinted", move === hinted);
     return button;
   });
-  if (state.moves.length > 1) buttons.push(element("button", "Hint", { id: "hint", onclick: askHint }));
   byId("offers").replaceChildren(...buttons);
 }
 
@@ -250,11 +253,14 @@ function fillChoices() {
   };
 }
 
+byId("hint").onclick = askHint;
 byId("show-rules").onclick = () => byId("rules").showModal();
 byId("show-new").onclick = byId("again").onclick = () => byId("new").showModal();
 phone.onchange = () => act(refresh);
 window.onhashchange = () => location.reload();
+document.onpointerdown = () => (byKeyboard = false);
 document.onkeydown = (event) => {
+  byKeyboard = true;
   if (!state || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey) return;
   if (event.key === "Escape") pick([]);
   if (event.key.toLowerCase() === "h") askHint();

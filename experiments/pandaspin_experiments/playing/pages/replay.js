@@ -28,10 +28,10 @@ function go(to) {
   const picture = phone.matches ? step.narrow : step.wide;
   byId("table").innerHTML = picture.map((index) => lines[index]).join("");
   byId("place").value = place;
-  byId("count").textContent = place ? `After move ${place} of ${last}` : "Before the first move";
-  byId("move").textContent = step.move ? `Next, seat ${step.seat}: ${step.move}` : "The record ends here.";
-  const value = typeof step.value === "number" ? `, and a value of ${step.value.toFixed(2)}` : "";
-  byId("value").textContent = step.odds ? `For seat ${step.seat}, ${agent} has these odds${value}:` : "";
+  byId("count").textContent = step.move ? `Move ${place + 1} of ${last}. Seat ${step.seat} will play` : "";
+  byId("move").textContent = step.move || "The record ends here.";
+  const value = typeof step.value === "number" ? ` values the position at ${step.value.toFixed(2)}, and` : "";
+  byId("value").textContent = step.odds ? `In that seat, ${agent}${value} would play:` : "";
   byId("odds").replaceChildren(...(step.odds ?? []).map((each) => odds(each, step.move)));
   for (const { at, line } of log) line.className = at > place ? "later" : at === place ? "fresh" : "";
   byId("story").scrollTop = byId("story").scrollHeight;

@@ -1,0 +1,178 @@
+import re
+import sys
+
+import httpx
+import pexpect
+import pytest
+from serving import quick_app, saved
+from stacking import dealt
+from starlette.testclient import TestClient
+
+import pandaspin_agents
+from pandaspin_env import Game
+from pandaspin_env.engine.actions import SKIP
+from pandaspin_env.names import CARD_NAMES
+from pandaspin_experiments.cli import main
+from pandaspin_experiments.playing import lobby
+
+
+def client_of(**options):
+    return TestClient(quick_app(**options), "http://127.0.0.1:8000")
+
+
+def begin(client, **choices):
+    return f"/api/games/{client.post('/api/games', json=choices).json()['key']}"
+
+
+def move_on(client, url, state):
+    if not state["moves"]:
+        return client.post(f"{url}/advance", json={})
+    return client.post(f"{url}/move", json=client.get(f"{url}/hint").json())
+
+
+def test_the_seat_is_sent_the_same_whatever_the_hidden_cards_are(tmp_path):
+    """One opponent holds a herald, and so is asked about the mandate; the other holds none."""
+
+    class Modest(pandaspin_agents.Agent):
+        def decide(self, observations, masks):
+            return [SKIP if mask[SKIP] else mask.nonzero()[0][-1] for mask in masks]
+
+    def answers(hand, pile):
+        game = dealt("fire-3 fire-4 fire-5", hand, pile=pile, mandate="pig")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("pandaspin_experiments.playing.sitting.make", lambda *_: Modest())
+            client = client_of(resume=saved(game, tmp_path))
+        url = begin(client)
+        return [
+            client.get(url).text,
+            client.post(f"{url}/move", json={"move": "single 5: fire-5"}).text,
+            client.post(f"{url}/move", json={"move": "skip"}).text,
+            client.get(f"{url}/hint").text,
+            client.post(f"{url}/move", json={"move": "single 9: wood-9"}).text,
+            client.post(f"{url}/advance", json={}).text,
+            client.get(f"{url}/record").text,
+            client.get("/api/setup").text,
+        ]
+
+    first = answers("wood-9 wood-3 earth-4", "earth-K")
+    assert first == answers("wood-9 wood-4 earth-5", "earth-2")
+    assert "Seat 1 bet a single 9" in first[5]
+
+
+def test_no_answer_names_a_hidden_card_and_the_record_waits_for_the_end(tmp_path):
+    client = client_of(resume=saved(Game(4, 1, variant=True, episode="round"), tmp_path))
+    url = begin(client)
+    answers = [client.get(url)]
+    while (state := answers[-1].json())["to_move"] is not None:
+        assert client.get(f"{url}/record").status_code == 403
+        answers.append(move_on(client, url, state))
+
+    record = client.get(f"{url}/record").json()
+    (round_,) = record["rounds"]
+    game = Game.from_record(record | {"rounds": [round_ | {"moves": []}]})
+    moves, known = iter(round_["moves"]), known_to_seat_0(game)
+    for answer in answers:
+        assert known >= set(re.findall(r"\w+-\w+", answer.text)) & set(CARD_NAMES)
+        mover = game.to_move
+        for move in moves:  # one of the person's moves, or an opponent's whole turn
+            game.play(move)
+            known |= known_to_seat_0(game)
+            if mover == 0 or game.view().question == "turn":
+                break
+    assert game.winner is not None
+    assert record["agents"] == ["person", "greedy", "greedy", "greedy"]
+
+
+def known_to_seat_0(game):
+    view = game.view(0)
+    return {card.name for seat in view.seats for card in (*seat.hand, *seat.laid)} | {
+        *view.discards
+    }
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"origin": "http://127.0.0.1:8000"}, 201),
+        ({"host": "localhost:8000", "origin": "http://localhost:8000"}, 201),
+        ({"origin": "http://elsewhere.invalid"}, 403),
+        ({"origin": "http://127.0.0.1:8001"}, 403),
+        ({"origin": "null"}, 403),
+        ({"host": "elsewhere.invalid", "origin": "http://elsewhere.invalid"}, 403),
+        ({"host": "[oops"}, 403),
+        ({"sec-fetch-site": "cross-site"}, 403),
+        ({"content-type": "text/plain"}, 415),
+    ],
+)
+def test_other_origins_are_refused(headers, status):
+    answer = client_of().post("/api/games", json={}, headers=headers)
+    assert answer.status_code == status
+    assert "default-src 'self'" in answer.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "reason"),
+    [
+        (" " * 5000 + "{}", 413, "4,096 bytes"),
+        (iter([b" " * 3000, b" " * 3000, b"{}"]), 413, "4,096 bytes"),
+        ("[" * 4000, 400, "JSON object"),
+        ("[]", 400, "JSON object"),
+        ('{"players": 6}', 400, "from 2 to 5"),
+        ('{"players": [2]}', 400, "from 2 to 5"),
+        ('{"mandate": "\\ud800"}', 400, "unknown mandate"),
+        ('{"opponents": ["random"]}', 400, "unknown agent 'random'"),
+        ('{"opponents": ["this:Agent"]}', 400, "unknown agent"),
+        ('{"opponents": [{}]}', 400, "unknown agent"),
+        ('{"opponents": []}', 400, "1 opponent"),
+        ('{"edition": "house.toml"}', 400, "unknown setting"),
+        ('{"seed": 1}', 400, "unknown setting"),
+    ],
+)
+def test_a_bad_request_gets_its_reason(body, status, reason):
+    headers = {"content-type": "application/json"}
+    answer = client_of().post("/api/games", content=body, headers=headers)
+    assert (answer.status_code, reason in answer.json()["error"]) == (status, True)
+
+
+def test_a_bad_or_stale_move_changes_nothing(tmp_path):
+    client = client_of(resume=saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path))
+    url = begin(client)
+    before = client.get(url).text
+    for body, status in [
+        ({"move": "pass"}, 400),
+        ({"move": ["pass"]}, 400),
+        ({}, 400),
+        ({"move": "single 3: fire-3", "made": 1}, 409),
+    ]:
+        assert client.post(f"{url}/move", json=body).status_code == status
+    assert client.get(url).text == before
+
+
+def test_open_games_are_bounded_and_one_in_play_is_kept(monkeypatch, tmp_path):
+    monkeypatch.setattr(lobby, "MAX_GAMES", 2)
+    client = client_of(resume=saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path))
+
+    def begin_and_move():
+        url = begin(client)
+        move_on(client, url, client.get(url).json())
+        return url
+
+    urls = [begin_and_move(), begin(client), begin_and_move()]
+    assert [client.get(url).status_code for url in urls] == [200, 404, 200]
+    assert client.post("/api/games", json={}).status_code == 429
+    monkeypatch.setattr(lobby, "IDLE_SECONDS", 0)
+    assert client.post("/api/games", json={}).status_code == 201
+
+
+def test_the_command_listens_on_loopback_and_stops_on_ctrl_c(capsys):
+    options = ["serve", "--opponents", "greedy", "--adviser", "greedy", "--port"]
+    command = ["-m", "pandaspin_experiments", *options, "0"]
+    with pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=300) as child:
+        child.expect(r"(http://127\.0\.0\.1:(\d+)/)")
+        url, port = child.match.groups()
+        assert "<title>Panda Spin" in httpx.get(url, trust_env=False, timeout=60).text
+        assert main([*options, port]) == 2
+        assert f"cannot listen on 127.0.0.1, port {port}" in capsys.readouterr().err
+        child.sendintr()
+        assert "Traceback" not in child.read()
+        assert child.wait() == 0
