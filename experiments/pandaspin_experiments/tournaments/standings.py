@@ -65,27 +65,29 @@ class Outcomes:
                     "agent": self.names[agent],
                     "win_rate": bounded_mean(_by_deal(self.won[:, table], own)),
                     "points": mean(_by_deal(self.scores[:, table], own)),
+                    "duplicate_saving": self.saving(table),
                 }
             )
         return rows
 
-    def saving(self) -> float | None:
+    def saving(self, only: int | None = None) -> float | None:
         """The share of games that duplicate deals save, for win rates as precise as these.
 
-        It compares the variance of a deal's mean with what that many unrelated games would give.
+        It compares the variance of a deal's mean with what that many unrelated games would give,
+        over all tables or at `only` one.
         """
         duplicate = unrelated = 0.0
-        for table, _, own in self._sides():
+        for table, _, own in self._sides(only):
             games = (self.won[:, table] & own).sum(axis=-1)
             duplicate += games.mean(axis=1).var(ddof=1)
             unrelated += games.var(ddof=1) / games.shape[1]
         return float(1 - duplicate / unrelated) if unrelated else None
 
-    def _sides(self) -> list[tuple[int, int, Array]]:
+    def _sides(self, only: int | None = None) -> list[tuple[int, int, Array]]:
         """Each agent at each table, with the flags of its seats there."""
         return [
             (table, agent, self.agents[:, table] == agent)
-            for table in range(self.agents.shape[1])
+            for table in (range(self.agents.shape[1]) if only is None else [only])
             for agent in np.unique(self.agents[0, table])
         ]
 

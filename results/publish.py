@@ -1,0 +1,68 @@
+"""Rewrites the docs' figures from the files in this folder.
+
+A page marks a place with `<!-- results/NAME.json -->` and `<!-- end -->`. A word after the file's
+name picks one of the `VIEWS`; with none, the place gets the report as its command prints it.
+"""
+
+import json
+import re
+from pathlib import Path
+
+from pandaspin_experiments.exploit import Exploits
+from pandaspin_experiments.studies import AlgorithmStudy, MandateStudy
+from pandaspin_experiments.tournaments import Tournament
+
+ROOT = Path(__file__).parent.parent
+PLACE = re.compile(r"(<!-- (results/[\w-]+\.json) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
+KINDS = {report.kind: report for report in (Tournament, Exploits, AlgorithmStudy, MandateStudy)}
+PICTURES = ("algorithms", "mandates")
+
+
+def report(file):
+    return KINDS[json.loads(file.read_text(encoding="utf-8"))["kind"]].load(file)
+
+
+def table(*rows):
+    heading, *lines = (f"| {' | '.join(row)} |\n" for row in rows)
+    return "".join([heading, f"|{' --- |' * len(rows[0])}\n", *lines])
+
+
+def saving(file):
+    saved = {tuple(row["table"]): row["duplicate_saving"] for row in report(file).tables["tables"]}
+    rows = [
+        [" and ".join(agents), f"{share:z.0%}"]
+        for agents, share in saved.items()
+        if share is not None
+    ]
+    return table(["table", "games saved"], *rows)
+
+
+def timing(file):
+    data = json.loads(file.read_text(encoding="utf-8"))
+    first = data["runs"][0]["seconds"]
+    rows = [
+        [
+            run["where"],
+            f"{run['seconds']:.1f}",
+            f"{first / run['seconds']:.2f}",
+            "yes" if run["same"] else "no",
+        ]
+        for run in data["runs"]
+    ]
+    scope = f"{' against '.join(data['agents'])}, {data['deals']} deals in {data['jobs']} jobs:\n\n"
+    return scope + table(["where", "seconds", "speed-up", "same results"], *rows)
+
+
+VIEWS = {"": lambda file: report(file).markdown(), "saving": saving, "timing": timing}
+
+
+def refreshed(text):
+    return PLACE.sub(lambda place: place[1] + VIEWS[place[3]](ROOT / place[2]) + place[4], text)
+
+
+if __name__ == "__main__":
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        if (new := refreshed(old := page.read_text(encoding="utf-8"))) != old:
+            page.write_text(new, encoding="utf-8")
+    for name in PICTURES:
+        report(ROOT / f"results/{name}.json").plot().savefig(ROOT / f"docs/images/{name}.png")
