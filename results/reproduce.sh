@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Measures parts of results/ again, then rewrites the docs' tables and pictures from them.
 #
-#   results/reproduce.sh PART...        tournament algorithms exploit mandates cluster notebooks
+#   results/reproduce.sh PART...        with no part, it lists them
 #   SCALE=10 results/reproduce.sh PART  a trial at a tenth of the size
 #
 # Finished jobs are kept in runs/reproduce, so a part that is interrupted goes on where it stopped.
@@ -30,14 +30,15 @@ algorithms() {
 }
 
 exploit() {
-    measure exploit-scratch exploit greedy --start-from None --samples "$(sized 1000000)" \
-        --deals "$(sized 1000)"
     measure exploit exploit random greedy heuristic ppo --samples "$(sized 1000000)" \
         --deals "$(sized 1000)"
-    measure exploit-search exploit search --stand-in heuristic --samples "$(sized 1000000)" \
-        --deals "$(sized 100)"
-    measure exploit-champion exploit champion --stand-in ppo --samples "$(sized 1000000)" \
-        --deals "$(sized 30)"
+    measure exploit-search exploit search champion --stand-in ppo --samples "$(sized 1000000)" \
+        --deals "$(sized 50)"
+}
+
+exploit-scratch() {
+    measure exploit-scratch exploit greedy --start-from None --samples "$(sized 1000000)" \
+        --deals "$(sized 1000)"
 }
 
 mandates() {
@@ -45,7 +46,7 @@ mandates() {
 }
 
 cluster() {
-    python results/time_cluster.py "$(sized 40)"
+    python results/time_cluster.py "$(sized 10000)"
 }
 
 notebooks() {
@@ -53,7 +54,7 @@ notebooks() {
     rm -rf notebooks/runs
 }
 
-parts="tournament algorithms exploit mandates cluster notebooks"
+parts="tournament algorithms exploit exploit-scratch mandates cluster notebooks"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done

@@ -9,7 +9,7 @@ from distributed import LocalCluster
 from pandaspin_experiments import storage
 from pandaspin_experiments.tournaments import tournament
 
-AGENTS = ["search", "heuristic"]
+AGENTS = ["heuristic", "greedy"]
 
 
 def timed(deals, **where):

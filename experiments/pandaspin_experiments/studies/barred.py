@@ -38,12 +38,12 @@ class Barred(Agent):
             ]
 
         actions, rows = allowed.argmax(axis=1), np.flatnonzero(allowed.sum(axis=1) > 1)
-        # An agent that works out the legal moves for itself may ignore the mask. It is asked again
-        # as if the switch were off. Only a player who may pass can get that far.
-        for seen in (observations, self._switched_off(observations)):
+        # Where the agent's choice is barred, it is asked again as if the switch were off. Only a
+        # player who faces a bet gets that far, so one that still insists can pass.
+        for seen, legal in ((observations, masks), (self._switched_off(observations), allowed)):
             if len(rows):
                 actions[rows] = self.agent.act(
-                    {"observation": seen[rows], "action_mask": allowed[rows]}
+                    {"observation": seen[rows], "action_mask": legal[rows]}
                 )
                 rows = rows[masks[rows, actions[rows]] > allowed[rows, actions[rows]]]
         actions[rows] = PASS
