@@ -49,8 +49,9 @@ def check_depth(data: object) -> None:
     for _ in range(MAX_DEPTH):
         children = (parent.values() if isinstance(parent, dict) else parent for parent in level)
         level = [child for child in chain.from_iterable(children) if type(child) in (list, dict)]
-    if level:
-        raise UnreadableError(TOO_DEEP)
+        if not level:
+            return
+    raise UnreadableError(TOO_DEEP)
 
 
 def _decode(data: bytes) -> str:

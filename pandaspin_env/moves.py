@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from .engine.actions import MAX_PLAYERS
 from .engine.bets import MAX_RUN, MAX_SIZE, MAX_WIDTH
@@ -39,14 +40,15 @@ class Move:
     target: int | None = None
 
     def __str__(self) -> str:
-        cards = self.cards
+        cards = [*map(str, self.cards)]
         if self.symbols:
-            cards = tuple(map("=".join, zip(cards, self.symbols, strict=False)))
+            cards = [f"{card}={symbol}" for card, symbol in zip_longest(cards, self.symbols)]
         if self.bet or self.symbols:
             return f"{self.bet or self.verb}: {' '.join(cards)}"
         if self.verb == "take" and not cards:
             return "take hidden"
-        return " ".join([self.verb, *cards, *([] if self.target is None else [str(self.target)])])
+        target = [] if self.target is None else [self.target]
+        return " ".join(map(str, [self.verb, *cards, *target]))
 
     def __repr__(self) -> str:
         return f"Move.parse({str(self)!r})"

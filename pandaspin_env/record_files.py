@@ -9,6 +9,7 @@ from .errors import RecordError, shown
 from .files import TOO_DEEP, FilePath, UnreadableError, check_depth, read_text
 
 MAX_BYTES = 128 * 1024 * 1024
+MAX_BRACKETS = 2_000_000  # parsed, each list or object takes thirty times its least size as text
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -30,6 +31,8 @@ def load_records(path: FilePath) -> list[dict[str, Any]]:
 
 def _values(text: str) -> Iterator[Any]:
     """The JSON values that follow each other in the text. Each is an object or a list."""
+    if text.count("[") + text.count("{") > MAX_BRACKETS:
+        raise UnreadableError(f"has more than the limit of {MAX_BRACKETS:,} lists and objects")
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
     end = 0
     while start := _NOT_SPACE.search(text, end):

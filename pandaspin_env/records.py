@@ -73,7 +73,7 @@ def read_record(record: Any, edition: Edition | FilePath | None) -> Script:
             edition=_edition_of(record, given),
         )
         last_round = whole(
-            "last_round", _typed(record.get("last_round", 0), as_number), 0, MAX_ROUNDS
+            "last_round", _typed(record.get("last_round") or 0, as_number), 0, MAX_ROUNDS
         )
         starter = whole(
             "starter", _typed(_entry(record, "starter"), as_number), 0, setup.players - 1

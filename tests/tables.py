@@ -77,6 +77,7 @@ def record_limits():
     yield "What", "At most"
     yield "A file, once unzipped", f"{record_files.MAX_BYTES // 2**20} MiB"
     yield "Nesting", f"{files.MAX_DEPTH} levels"
+    yield "Lists and objects in a file", f"{record_files.MAX_BRACKETS:,}"
     yield "A record", f"{records.MAX_ROUNDS:,} rounds"
     yield "A move", f"{moves.MAX_TEXT:,} characters"
 

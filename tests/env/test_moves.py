@@ -64,6 +64,14 @@ def test_a_malformed_move_gets_its_reason(typed, reason):
     assert not isinstance(caught.value, IllegalMoveError)
 
 
+@pytest.mark.parametrize(
+    "move", [Move("spin", cards=(7,)), Move("pass", None, ("fire-8", "wood-8"), ("fire",))]
+)
+def test_a_move_built_wrongly_by_hand_is_malformed(move):
+    with pytest.raises(MalformedMoveError):
+        table().play(move)
+
+
 def table():
     hands = ("fire-7 fire-3 fire-4 fire-element", "earth-5 earth-K wood-K earth-element")
     return dealt(*hands, mandate="goat")

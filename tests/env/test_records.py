@@ -173,6 +173,7 @@ def test_a_bad_record_is_reported_with_its_place_and_reason(record, error, reaso
         (gzip.compress(TEXT.encode())[:-30], "cannot be read"),
         (b"\x89PNG\x81\x8d", "is not text"),
         ('{"a":' * 33 + "1" + "}" * 33, "limit of 32 levels"),
+        ("{}" * 3 * 10**6, "limit of 2,000,000 lists and objects"),
         ("[" * 10**6, "limit of 32 levels"),
         (gzip.compress(bytes(MAX_BYTES // 64)) * 640, "limit of 134,217,728 bytes"),
     ],
