@@ -6,13 +6,13 @@ from pandaspin_env.engine.compiler import kernel
 from pandaspin_env.engine.sets import among, is_empty
 from pandaspin_env.engine.state import State, pile_size
 
-POINT = 0.8
-SHEDDING = 0.7
-SCARING = 0.5
-BURDENING = 0.4
-SWAPPING = 0.6
-RECOVERING = 0.1
-INVERTING = 0.6
+POINT = 0.75
+SHEDDING = 0.72
+SCARING = 0.3
+BURDENING = 0.42
+SWAPPING = 0.68
+RECOVERING = 0.22
+INVERTING = 0.68
 SLIGHT = 0.05
 
 

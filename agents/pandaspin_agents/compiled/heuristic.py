@@ -24,8 +24,8 @@ from .payments import just
 from .plans import Outlook, hand_worth, survey
 from .turn_ratings import DRAWN_CARD, WORST, Ratings, rate_payments, rate_turn
 
-TARGET_POINT = 0.1
-TARGET_CARD = -0.1
+TARGET_POINT = 0.18
+TARGET_CARD = -0.17
 
 
 @kernel

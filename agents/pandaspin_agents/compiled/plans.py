@@ -17,23 +17,23 @@ from pandaspin_env.engine.state import State, hand_size
 from .threats import Threats, add_threats, risk
 
 # Holding.
-CARD = -0.15
-HURRY = -0.5  # more for each card, divided by the size of the shortest opponent's hand
-ELEMENT = -0.3
-WATER = 0.5
-BAMBOO = 0.6
-HUNGRY_PANDA = 0.9
-SPINNING_PANDA = 0.3
-FIRE = 0.5
+CARD = -0.02
+HURRY = -0.83  # more for each card, divided by the size of the shortest opponent's hand
+ELEMENT = -0.56
+WATER = 0.51
+BAMBOO = 0.78
+HUNGRY_PANDA = 1.02
+SPINNING_PANDA = 0.42
+FIRE = 0.48
 
 # Each bet of the plan.
-SAFE_BET = 0.1
-BEATEN_WHITE = -1.0
-BEATEN_BLUE = -0.8
-BOMB = 1.0
+SAFE_BET = 0.01
+BEATEN_WHITE = -1.88
+BEATEN_BLUE = -0.47
+BOMB = 1.07
 
-SHOWING_OUT = 1.0
-SHOWING_OUT_A_CARD = 0.3
+SHOWING_OUT = 0.85
+SHOWING_OUT_A_CARD = 0.24
 
 
 class Outlook(Threats):

@@ -15,8 +15,8 @@ from pandaspin_env.engine.state import State, hidden, side
 WIDEST = 4
 LONGEST = np.array([0, 5, 3, 1, 1])  # by width. Larger bets are taken to be safe.
 
-EAGERNESS = 1.5  # how much one way to beat a bet counts
-WATER_FILLS = 0.3  # the chance that a water symbol fills a gap in a run
+EAGERNESS = 1.28  # how much one way to beat a bet counts
+WATER_FILLS = 0.38  # the chance that a water symbol fills a gap in a run
 
 
 class Threats(Record):

@@ -28,13 +28,13 @@ from .payments import just, next_payment
 from .plans import Outlook, hand_worth, symbols_worth
 from .threats import Threats, add_threats, risk
 
-LEAD = 0.7
-LATE_LEAD = 1.0  # more, divided by the cards left
-STAYING_IN = 0.2  # a beaten bet leaves another turn in the trick
-CASHING = 1.4  # a symbol played, as a multiple of one held
-DRAWN_CARD = -0.5
+LEAD = 0.93
+LATE_LEAD = 0.92  # more, divided by the cards left
+STAYING_IN = 0.21  # a beaten bet leaves another turn in the trick
+CASHING = 1.32  # a symbol played, as a multiple of one held
+DRAWN_CARD = -0.17
 FORCED_OFFER = -0.3
-HERALD_AS_BAMBOO = 0.9
+HERALD_AS_BAMBOO = 1.28
 WORST = -1e9
 
 
