@@ -43,6 +43,7 @@ SYMBOLS = {"bamboo": "gain a point", "fire": "discard a card, if you like", "wat
 
 _COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 _NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight"), 2))
+_GROUPS = dict(enumerate(("pairs", "triples", "fours", "fives", "sixes"), 2))
 
 
 def value_words(value: str) -> str:
@@ -60,7 +61,7 @@ def bet_words(name: str) -> str:
     if kind == bets.Kind.RUN:
         return f"a run from {low} to {top}"
     if kind == bets.Kind.FORMATION:
-        return f"a formation of {_NUMBERS[width]} each from {low} to {top}"
+        return f"a formation of {_GROUPS[width]} from {low} to {top}"
     if kind == bets.Kind.BOMB:
         return f"a bomb of {_NUMBERS[width]} {value}s"
     return f"a pair of {value}s" if width == 2 else f"a set of {_NUMBERS[width]} {value}s"

@@ -54,7 +54,7 @@ def test_suits_differ_in_shape_and_not_only_in_colour():
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_any_position_draws_the_known_cards_and_no_others_at_one_size(players):
-    edition = some_edition(players, hand_size=14, element_draw=20, target_score=15)
+    edition = some_edition(players, hand_size=14, start_score=0, target_score=15)
     game, agent = (
         Game(players, 0, variant=True, edition=edition),
         pandaspin_agents.make("random", 0),

@@ -21,7 +21,7 @@ def told(game, *moves, viewer=1):
         ("set Qx2", "a pair of queens"),
         ("set 7x3", "a set of three 7s"),
         ("run 9-J", "a run from 9 to J"),
-        ("formation 5-6x2", "a formation of two each from 5 to 6"),
+        ("formation 5-6x2", "a formation of pairs from 5 to 6"),
         ("bomb 2x4", "a bomb of four 2s"),
     ],
 )

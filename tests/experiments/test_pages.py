@@ -6,7 +6,7 @@ import pytest
 from browsing import PHONE, chromium, watched_page
 from playwright.sync_api import expect
 from serving import MARKUP, saved, served
-from stacking import dealt, edition_with, play
+from stacking import dealt, play
 
 from pandaspin_env import Edition, Game
 from pandaspin_experiments.cli import main
@@ -31,6 +31,18 @@ def pick(page, *cards):
         page.click(f"[role=button][data-card={card}]")
 
 
+def wait_for(page, selector):
+    """The element's id, as soon as it is there. Playwright's own waits look ever less often."""
+    script = """async (selector) => {
+        const deadline = Date.now() + 30_000;
+        while (!document.querySelector(selector) && Date.now() < deadline) {
+            await new Promise((resume) => setTimeout(resume, 10));
+        }
+        return document.querySelector(selector).id;
+    }"""
+    return page.evaluate(script, selector)
+
+
 def offers(page):
     return page.locator("#offers button")
 
@@ -40,17 +52,17 @@ def choose(page, words):
 
 
 def test_a_whole_game_by_keyboard_and_its_record(page, tmp_path):
-    with served(edition=edition_with(target_score=8)) as url:
+    with served() as url:
         page.goto(url)
-        while page.wait_for_selector("#hint:enabled, #again:visible").get_attribute("id") == "hint":
+        while wait_for(page, "#hint:enabled, #ending:not([hidden])") == "hint":
             page.keyboard.press("h")
-            hinted = page.wait_for_selector(".hinted:focus")
+            wait_for(page, ".hinted:focus")
             page.keyboard.press("Enter")
-            page.wait_for_function("button => !button.isConnected", arg=hinted)
+            wait_for(page, "#offers:not(:has(.hinted))")
         with page.expect_download() as download:
             page.click("#record")
         game = Game.from_record(json.loads(download.value.path().read_text()))
-    assert max(game.scores) >= 8
+    assert max(game.scores) >= 15
     ending = "You won the game." if game.winner == 0 else "Seat 1 won the game."
     expect(page.locator("#question")).to_have_text(ending)
     expect(page.locator("#table")).to_contain_text(ending)

@@ -1,5 +1,6 @@
 """`pandaspin play`: a game against agents, in the terminal."""
 
+import io
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -30,6 +31,8 @@ def main(argv: Sequence[str]) -> None:
     options = parse(PlayOptions, "play", argv)
     sitting = options.sit()
     adviser = pandaspin_agents.make(options.adviser, options.seed, sitting.game.edition)
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")  # a stray byte is a mistyped move, no more
     if sys.stdin.isatty():
         with suppress(ImportError):
             import_module("readline")  # gives input() its arrow keys

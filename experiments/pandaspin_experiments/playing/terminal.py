@@ -1,6 +1,7 @@
 """The conversation of `pandaspin play`."""
 
 import json
+import os
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,7 @@ from rich.text import Text
 
 from pandaspin_agents import Agent
 from pandaspin_env import Move, PandaSpinError, SettingError
+from pandaspin_env.errors import shown
 from pandaspin_env.phrases import capital, printable
 
 from ..storage import write
@@ -119,12 +121,10 @@ class Terminal:
         self.say("Your last move is taken back." if undone else "You have made no move to undo.")
 
     def save(self, name: str) -> None:
-        try:
-            path = Path(name).expanduser() if name else self.path
-            taken = path.exists() and path.resolve() not in self.written
-        except (ValueError, RuntimeError) as error:
-            raise SettingError(f"that is no file's name: {error}") from None
-        if taken:
+        if not name.isprintable():
+            raise SettingError(f"{shown(name)} is no file's name")
+        path = Path(os.path.expanduser(name)) if name else self.path
+        if path.exists() and path.resolve() not in self.written:
             raise SettingError(f"the file {path} already exists; choose another name")
         self.write(path)
         self.say(f"Saved to {path}")

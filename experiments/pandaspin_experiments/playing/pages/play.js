@@ -10,7 +10,6 @@ let state;
 let picked = [];
 let timer;
 let busy = 0; // requests under way
-let byKeyboard = false;
 
 function element(name, words, properties = {}) {
   return Object.assign(document.createElement(name), { textContent: words }, properties);
@@ -103,7 +102,7 @@ function show(next) {
 
 function takeFocus(target) {
   const elsewhere = document.activeElement.closest("dialog, header, #story");
-  if (byKeyboard && !elsewhere) target?.focus({ preventScroll: true });
+  if (document.body.matches(".keyboard") && !elsewhere) target?.focus({ preventScroll: true });
 }
 
 function showLog() {
@@ -247,7 +246,7 @@ function fillChoices() {
       opponents: opponents.filter((label) => !label.hidden).map((label) => label.lastChild.value),
       abilities: form.abilities.checked,
       variant: form.variant.checked,
-      mandate: (!form.mandate.disabled && form.mandate.value) || null,
+      mandate: form.mandate.disabled ? null : form.mandate.value || undefined,
     };
     act(() => begin(choices));
   };
@@ -258,9 +257,9 @@ byId("show-rules").onclick = () => byId("rules").showModal();
 byId("show-new").onclick = byId("again").onclick = () => byId("new").showModal();
 phone.onchange = () => act(refresh);
 window.onhashchange = () => location.reload();
-document.onpointerdown = () => (byKeyboard = false);
+document.onpointerdown = () => document.body.classList.remove("keyboard");
 document.onkeydown = (event) => {
-  byKeyboard = true;
+  document.body.classList.add("keyboard");
   if (!state || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey) return;
   if (event.key === "Escape") pick([]);
   if (event.key.toLowerCase() === "h") askHint();
