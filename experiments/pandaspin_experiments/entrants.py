@@ -1,5 +1,6 @@
 """Agents as they travel to other processes and machines, which may share no disk with this one."""
 
+import copy
 import hashlib
 import os
 import pickle
@@ -8,6 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +22,7 @@ from pandaspin_env.errors import shown
 
 # A job should last from about a second to a minute: worth sending, and cheap to lose.
 BATCHED_DEALS, ONE_BY_ONE_DEALS, SEARCHING_DEALS = 125, 25, 5
-SEARCHING = ("search", "champion")
+SEARCHING = ("Search", "Champion")
 
 
 @dataclass(frozen=True)
@@ -31,27 +33,38 @@ class Entrant:
     fingerprint: str
     """Changes whenever the agent may play differently, so that its kept jobs are played again."""
     deals_per_job: int
-    source: str | bytes | Agent
-    """A name for `make`, a pickle, or the agent itself if it cannot be pickled."""
+    source: str | Agent | bytes
+    """A name for `make`, or the agent itself, which arrives in another process as a pickle."""
+    modules: tuple[str, ...] = ()
+    """The user's modules, whose code goes into that pickle."""
 
     def agent(self, seed: int, edition: Edition) -> Agent:
         if isinstance(self.source, str):
             return make(self.source, seed, edition)
         try:
-            agent = self.source if isinstance(self.source, Agent) else pickle.loads(self.source)
+            agent = (
+                pickle.loads(self.source) if isinstance(self.source, bytes) else _copy(self.source)
+            )
             agent.reseed(seed)
         except Exception as error:
-            problem = f"cannot be copied for a job: {described(error)}"
+            problem = f"cannot be made again for a job: {described(error)}"
             raise SettingError(f"agent {shown(self.name)} {problem}") from error
         return agent
 
-    def __getstate__(self) -> dict[str, Any]:
-        if isinstance(self.source, Agent):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Entrant, (self.name, self.fingerprint, self.deals_per_job, self._parcel)
+
+    @cached_property
+    def _parcel(self) -> str | bytes:
+        if not isinstance(self.source, Agent):
+            return self.source
+        try:
+            return _pickled(self.source, self.modules)
+        except Exception as error:
             raise SettingError(
-                f"agent {shown(self.name)} cannot be pickled, so it cannot be sent to another "
-                "process: name it as module:Class, or use workers=1"
-            )
-        return self.__dict__
+                f"agent {shown(self.name)} cannot be pickled for another process ({error}): use "
+                "workers=1, or name it as a module:Class that the workers can import"
+            ) from error
 
 
 def enter(agent: Any, edition: Edition, remote: bool = False, name: str | None = None) -> Entrant:
@@ -61,21 +74,16 @@ def enter(agent: Any, edition: Edition, remote: bool = False, name: str | None =
     """
     given = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
     made = as_agent(agent, 0, edition) if given is None else make(given, 0, edition)
-    player = made.player if isinstance(made, CustomAgent) else made
-    name = name or given or type(player).__name__
-    rung = (given or "").partition("@")[0]
-    if given and rung in LADDER:
-        return Entrant(name, given, SEARCHING_DEALS if rung in SEARCHING else BATCHED_DEALS, given)
-
-    modules = _users_modules(type(player))
-    try:
-        source: str | bytes | Agent = (
-            given if given and modules and not remote else _pickled(made, modules)
-        )
-    except Exception:  # it holds a lock, a file or a native session: each job imports it anew
-        source = given or made
-    deals = ONE_BY_ONE_DEALS if modules else BATCHED_DEALS
-    return Entrant(name, _fingerprint(made, modules), deals, source)
+    cls = type(made.player if isinstance(made, CustomAgent) else made)
+    modules = _users_modules(cls)
+    deals = ONE_BY_ONE_DEALS if modules or isinstance(made, CustomAgent) else BATCHED_DEALS
+    if cls.__name__.startswith(SEARCHING):
+        deals = SEARCHING_DEALS
+    built_in = given is not None and given.partition("@")[0] in LADDER
+    fingerprint = str(given) if built_in else _fingerprint(made, modules)
+    by_name = built_in or (given and not os.path.exists(given) and not (remote and modules))
+    source = str(given) if by_name else made
+    return Entrant(name or given or cls.__name__, fingerprint, deals, source, tuple(modules))
 
 
 def enter_all(
@@ -115,7 +123,7 @@ def _users_modules(cls: type) -> dict[str, Path | None]:
     depth = cls.__module__.count(".") + (own.stem == "__init__")
     folder = own.parents[min(depth, len(own.parents) - 1)]
     files = {name: file_of(name) for name in sorted(sys.modules)}
-    return {cls.__module__: own} | {
+    beside: dict[str, Path | None] = {
         name: file
         for name, file in files.items()
         if file
@@ -123,6 +131,15 @@ def _users_modules(cls: type) -> dict[str, Path | None]:
         and file.with_suffix("").is_relative_to(folder.joinpath(*name.split(".")))
         and is_users(name)
     }
+    return beside | {cls.__module__: own}
+
+
+def _copy(agent: Agent) -> Agent:
+    """So that no job sees what another left in the agent. One that holds a lock plays as it is."""
+    try:
+        return copy.deepcopy(agent)
+    except Exception:
+        return agent
 
 
 def _pickled(agent: Agent, modules: Iterable[str]) -> bytes:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from .estimates import Estimate
 from .reports import printable
@@ -50,8 +50,8 @@ def intervals(
     axes.grid(axis="y", color="0.92")
 
 
-def percent() -> PercentFormatter:
-    return PercentFormatter(1)
+def percent() -> FuncFormatter:
+    return FuncFormatter(lambda share, _: f"{round(100 * share, 6):zg}%")
 
 
 def label(text: str, longest: int = LONGEST_LABEL) -> str:

@@ -43,17 +43,17 @@ class AlgorithmStudy(Report):
         figure, panels = plots.panels(len(self._columns), 3.8, sharey=True)
         for axes, (task, score) in zip(panels, self._columns, strict=True):
             for place, method in enumerate(self._methods):
-                style = {"color": plots.COLOURS[place % len(plots.COLOURS)]}
+                colour = plots.COLOURS[place % len(plots.COLOURS)]
                 name = plots.label(method) if axes is panels[0] else None
                 if points := self._rows("curves", method, task, score):
                     samples = [row["samples"] for row in points]
                     means, lows, highs = np.array([row["win_rate"] for row in points]).T
-                    axes.plot(samples, means, "o-", markersize=3, label=name, **style)
-                    axes.fill_between(samples, lows, highs, alpha=0.15, linewidth=0, **style)
+                    axes.plot(samples, means, "o-", markersize=3, label=name, color=colour)
+                    axes.fill_between(samples, lows, highs, alpha=0.15, linewidth=0, color=colour)
                 else:
                     rate = self.scores[method, task, score]
-                    axes.axhline(rate.mean, linestyle="--", linewidth=1, label=name, **style)
-                    axes.axhspan(rate.low, rate.high, alpha=0.1, linewidth=0, **style)
+                    axes.axhline(rate.mean, linestyle="--", linewidth=1, label=name, color=colour)
+                    axes.axhspan(rate.low, rate.high, alpha=0.1, linewidth=0, color=colour)
             axes.set(xlabel="samples", ylim=(0, 1))
             axes.set_title(f"{task}: {score}", fontsize=10)
             axes.xaxis.set_major_formatter(EngFormatter())

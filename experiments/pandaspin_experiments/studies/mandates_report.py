@@ -97,7 +97,7 @@ class MandateStudy(Report):
     @property
     def _scope(self) -> str:
         about, players = self.about, self.about["settings"]["players"]
-        return f"{about['agent']} in all {players} seats, {about['deals']:,} deals for each mandate"
+        return f"{players} seats of {about['agent']}, {about['deals']:,} deals for each mandate"
 
 
 def _name(row: Row) -> str:

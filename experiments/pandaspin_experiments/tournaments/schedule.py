@@ -23,7 +23,7 @@ from .standings import Outcomes
 from .tables import play_table, seating, tables_of
 
 FEWEST_DEALS = 2  # an interval needs two
-MOST_DEALS = 10_000_000
+MOST_DEALS = 1_000_000
 
 
 def tournament(

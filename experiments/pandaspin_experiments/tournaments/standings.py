@@ -25,7 +25,7 @@ class Outcomes:
     def standings(self, seed: int) -> list[Row]:
         """A row for each agent, in the order given."""
         beaten = self._pairs(self.won[..., :, None] & ~self.won[..., None, :])
-        rated = ratings(beaten, self._pairs(np.True_).any(axis=0), seed)
+        rated = ratings(beaten, self._pairs(np.True_)[0] > 0, seed)
         rows = []
         for agent, name in enumerate(self.names):
             own = self.agents == agent
