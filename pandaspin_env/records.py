@@ -64,7 +64,7 @@ def read_record(record: Any, edition: Edition | FilePath | None) -> Script:
         raise RecordError(other_format(record["format"], FORMAT))
     try:
         setup = check_game(
-            players=_typed(_entry(record, "players"), as_number),
+            players=_typed(_entry(record, "players")),
             suits=_list(_entry(record, "suits"), "suits"),
             panda=_entry(record, "panda"),
             abilities=_typed(_entry(record, "abilities"), as_switch),
@@ -72,12 +72,8 @@ def read_record(record: Any, edition: Edition | FilePath | None) -> Script:
             mandate=record.get("mandates"),
             edition=_edition_of(record, given),
         )
-        last_round = whole(
-            "last_round", _typed(record.get("last_round") or 0, as_number), 0, MAX_ROUNDS
-        )
-        starter = whole(
-            "starter", _typed(_entry(record, "starter"), as_number), 0, setup.players - 1
-        )
+        last_round = whole("last_round", _typed(record.get("last_round") or 0), 0, MAX_ROUNDS)
+        starter = whole("starter", _typed(_entry(record, "starter")), 0, setup.players - 1)
     except (SettingError, EditionError) as error:
         raise RecordError(str(error)) from None
 
@@ -137,7 +133,7 @@ def _by_key(data: Mapping[Any, Any]) -> dict[str, Any]:
     return {as_key(key): value for key, value in data.items()} | dict(data)
 
 
-def _typed(value: Any, read: Callable[[Any], Any]) -> Any:
+def _typed(value: Any, read: Callable[[Any], Any] = as_number) -> Any:
     """The value as `read` takes it; or, if it cannot, as written, for the error to quote."""
     return value if read(value) is None else read(value)
 
