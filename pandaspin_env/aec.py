@@ -23,7 +23,7 @@ from .names import as_action, refusal
 from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .settings import DEFAULT_PLAYERS, EnvSettings, as_seed, check_env
 
-_SET_BY_RESET = ("game", "agents", "agent_selection", "rewards", "terminations", "truncations")
+_PLAIN = (np.int64, int)  # actions of these types need only their range checked
 
 
 class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
@@ -54,11 +54,12 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         self.observation_spaces = {
             name: spaces.observation_space() for name in self.possible_agents
         }
-        self.action_spaces = {name: spaces.action_space() for name in self.possible_agents}
+        self.action_spaces = {name: spaces.Actions(ACTIONS) for name in self.possible_agents}
         self.state_space = spaces.state_space()
         self._seats = {name: seat for seat, name in enumerate(self.possible_agents)}
         self._seed: int | None = None
         self._live = False  # an episode has begun and not ended
+        self._seen: dict[str, Bytes] | None = None  # made by `step`, for `last` to give away
         self._ending = ""
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
@@ -80,7 +81,7 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
                 game = Game._begun(self._episodes.setup, seed)
 
         self.game, self._seed, self._cycles, self._ending = game, seed, 0, ""
-        self._live = True
+        self._live, self._seen = True, None
         self._scores = np.array(game.scores)
         self.agents = self.possible_agents[:]
         self.agent_selection = self.agents[seat]
@@ -99,9 +100,9 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         if not self._live:
             self._step_out(action)
             return
-        if type(action) is not int or not 0 <= action < ACTIONS:
+        if type(action) not in _PLAIN or not 0 <= (action := int(action)) < ACTIONS:  # type: ignore[arg-type]
             action = as_action(action)
-        seat = self.game._decide(action)
+        seat, self._seen = self.game._decide_and_look(action)
         if seat == one.ILLEGAL:
             self._refuse(action)
         else:
@@ -123,17 +124,34 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
     def observe(self, agent: str) -> dict[str, Bytes]:
         if agent not in self._seats:
             raise SettingError(unknown("agent", agent, self.possible_agents))
+        if self._live:
+            return self.game._observe(self._seats[agent])
+        self._need_reset()
         observation = self.game._observe(self._seats[agent])
-        if not self._live:
-            observation["action_mask"][:] = 0
+        observation["action_mask"][:] = 0
         return observation
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._need_reset()
+        return super().agent_iter(max_iter)
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """As PettingZoo's, with the observation that the step has made."""
+        if not (self._live and observe):
+            self._need_reset()
+            return super().last(observe)
+        agent = self.agent_selection
+        observation, self._seen = self._seen or self.observe(agent), None
+        return observation, self._cumulative_rewards[agent], False, False, self.infos[agent]
 
     def state(self) -> Bytes:
         """The whole position, hidden cards included, for central critics."""
+        self._need_reset()
         return self.game._position()
 
     def render(self) -> Any:
         """The table with all hands shown."""
+        self._need_reset()
         return self._renderer.render(self.game, None, self._ending)
 
     def close(self) -> None:
@@ -172,12 +190,13 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
 
     def _step_out(self, action: int | None) -> None:
         """Once an episode has ended, each agent takes one last step, with no action."""
-        if not getattr(self, "agents", None):
-            raise IllegalMoveError("no episode is in play; call reset()")
+        self._need_reset()
+        if not self.agents:
+            raise IllegalMoveError("the episode is over and every agent has left; call reset()")
         if action is not None:
             raise IllegalMoveError(f"the episode is over, so the action must be None, not {action}")
         self._was_dead_step(None)
 
-    def __getattr__(self, name: str) -> Any:
-        when = " until reset() is called" if name in _SET_BY_RESET else ""
-        raise AttributeError(f"the environment has no {name!r}{when}")
+    def _need_reset(self) -> None:
+        if self._seed is None:
+            raise SettingError("call reset() first")

@@ -11,7 +11,7 @@ from .engine import many
 from .engine.actions import ACTIONS
 from .engine.cards import NONE
 from .engine.layout import Array, Bytes
-from .engine.many import Outcome, Plan, Slot
+from .engine.many import Menu, Outcome, Plan, Slot
 from .engine.observation import OBSERVATION_SIZE, POSITION_SIZE
 from .engine.primitives import opened
 from .engine.state import Settings, State
@@ -72,7 +72,7 @@ class BatchEnv:
         plan = opened(self._plan, Plan)
         plan.points, plan.max_cycles = episodes.points, episodes.max_cycles
         self._slots, self._finished = Slot.zeros(games), State.zeros(games)
-        self._outcomes = Outcome.zeros(games)
+        self._menus, self._outcomes = Menu.zeros(games), Outcome.zeros(games)
         self._observations = np.zeros((games, OBSERVATION_SIZE), np.int8)
         self._masks = np.zeros((games, ACTIONS), np.int8)
         self._seeds()[:] = seeds_from(seed, games)
@@ -104,7 +104,7 @@ class BatchEnv:
         """
         self._latest()
         moving, numbers = as_flags("where", where, self.games), self._numbers(actions)
-        row = many.first_illegal(self._slots, numbers, self._episodes.strict, moving)
+        row = many.first_illegal(self._menus, numbers, self._episodes.strict, moving)
         if row != NONE:
             try:
                 action = as_action(np.asarray(actions)[row])
@@ -117,7 +117,7 @@ class BatchEnv:
         """A uniformly random legal action for each game. It changes no deal."""
         self._latest()
         actions = np.empty(self.games, np.int64)
-        many.sample_actions(0, self.games, self._slots, actions)
+        many.sample_actions(self._menus, actions)
         return actions
 
     def observe(
@@ -159,7 +159,7 @@ class BatchEnv:
             self._step = self._views()
 
     def _run(self, orders: Array) -> Step:
-        games, table = (self._slots, self._finished), self.edition._table
+        games, table = (self._slots, self._menus, self._finished), self.edition._table
         outputs = (self._outcomes, self._observations, self._masks)
         spread(
             many.step_games, self.games, self.threads, *games, table, self._plan, orders, *outputs

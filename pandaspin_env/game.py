@@ -26,6 +26,9 @@ from .spelling import MID_MOVE, move_ended_by, next_action
 from .text import table_text
 from .views import View, view_of
 
+# Copying these is quicker than `np.zeros`, which matters in an environment's loop.
+_NOTHING_SEEN, _NO_ACTIONS = np.zeros(OBSERVATION_SIZE, np.int8), np.zeros(ACTIONS, np.int8)
+
 
 class Game:
     """One game of Panda Spin. The same settings, seed and moves give the same game."""
@@ -243,10 +246,17 @@ class Game:
 
     def _decide(self, action: int) -> int:
         """Take an action at a decision, and the forced ones after it."""
-        seat = self._advance(action, True)
+        return self._decide_and_look(action)[0]
+
+    def _decide_and_look(self, action: int) -> tuple[int, dict[str, Bytes] | None]:
+        """As `_decide`, with the next seat's observation if the round goes on."""
+        observation, mask = _NOTHING_SEEN.copy(), _NO_ACTIONS.copy()
+        seat = one.advance_and_look(self._data, self._table, action, observation, mask)
         if seat != one.ILLEGAL:
             self._decisions.append(action)
-        return seat
+        if seat >= 0:
+            return seat, {"observation": observation, "action_mask": mask}
+        return self._advance(self._deal(), True) if seat == one.ROUND_OVER else seat, None
 
     def _reach_decision(self) -> int:
         """Take forced actions up to a decision."""
@@ -262,7 +272,7 @@ class Game:
             opened(self._opening, State).last_round = self._state.last_round
 
     def _observe(self, seat: int) -> dict[str, Bytes]:
-        observation, mask = np.zeros(OBSERVATION_SIZE, np.int8), np.zeros(ACTIONS, np.int8)
+        observation, mask = _NOTHING_SEEN.copy(), _NO_ACTIONS.copy()
         one.look(self._data, self._table, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
 

@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 import gymnasium
 
+from . import spaces
 from .aec import PandaSpinEnv
 from .engine.layout import Array, Bytes
 from .errors import IllegalMoveError, SettingError
@@ -32,8 +33,8 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
         self._me = self._table.possible_agents[LEARNER]
         self._reward = 0.0
         self.render_mode = self._renderer.mode
-        self.observation_space = self._table.observation_space(self._me)
-        self.action_space = self._table.action_space(self._me)
+        self.observation_space = spaces.observation_space()
+        self.action_space = spaces.action_space()
 
     @property
     def game(self) -> Game:

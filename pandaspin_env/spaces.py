@@ -12,6 +12,17 @@ from .engine.observation import Observation, Position
 from .errors import SettingError
 
 
+class Actions(spaces.Discrete):  # type: ignore[type-arg]
+    """`Discrete`, whose masked `sample` takes longer than two steps. This makes the same draws."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if probability is None and getattr(mask, "shape", None) == (ACTIONS,):
+            (legal,) = mask.nonzero()
+            if len(legal):
+                return legal[self.np_random.integers(len(legal))]
+        return super().sample(mask, probability)
+
+
 def action_space() -> "spaces.Discrete[Any]":
     return spaces.Discrete(ACTIONS)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from pandaspin_env.engine.layout import Array, Bytes
 
-from .base import Agent
+from .base import Agent, misfit
 from .compiled.greedy import greedy_actions
 
 
@@ -16,5 +16,7 @@ class GreedyAgent(Agent):
 
     def decide(self, observations: Bytes, masks: Bytes) -> Array:
         actions = np.empty(len(masks), np.int64)
-        greedy_actions(observations, self.edition._table, actions)
+        greedy_actions(observations, masks, self.edition._table, actions)
+        if actions.min() < 0:
+            raise misfit(self.edition)
         return actions

@@ -3,11 +3,11 @@
 import numpy as np
 
 from .bets import BETS, TOP
-from .cards import CARDS, SYMBOLS, VALUES
+from .cards import CARDS, NONE, SYMBOLS, VALUES
 from .compiler import kernel
-from .layout import Array
-from .primitives import WORD, bits, ones
-from .sets import Cards, add_all, has, mark
+from .layout import Array, Record, array
+from .primitives import WORD, bits, mark, ones, opened
+from .sets import Cards, add_all, has
 
 MAX_PLAYERS = 5
 
@@ -24,6 +24,10 @@ FIRST_BET = FIRST_TARGET + MAX_PLAYERS - 1  # plus a bet: declare it
 ACTIONS = FIRST_BET + BETS
 
 ACTION_WORDS = -(-ACTIONS // WORD)
+
+
+class Mask(Record):
+    flags: Array = array(ACTIONS, dtype=np.int8)
 
 
 @kernel
@@ -56,17 +60,29 @@ def count_actions(legal: Array) -> int:
 @kernel
 def nth_action(legal: Array, index: int) -> int:
     """The legal action with this many others below it."""
-    word = 0
-    while index >= ones(legal[word]):
-        index -= ones(legal[word])
-        word += 1
-    for bit in bits(legal[word]):
-        if index == 0:
+    # The index is often random, so a branch on it would be mispredicted. There is none.
+    word = below = total = 0
+    for each_word in range(ACTION_WORDS - 1):
+        total += ones(legal[each_word])
+        word += total <= index
+        below = total if total <= index else below
+    bit = 0
+    for half in (32, 16, 8, 4, 2, 1):
+        lower = ones(legal[word] >> bit & (1 << half) - 1)
+        beyond = int(below + lower <= index)
+        below += beyond * lower
+        bit += beyond * half
+    return word * WORD + bit
+
+
+@kernel
+def first_action(legal: Array) -> int:
+    for word in range(ACTION_WORDS):
+        for bit in bits(legal[word]):
             return word * WORD + bit
-        index -= 1
-    return -1
+    return NONE
 
 
 @kernel
 def mark_actions(legal: Array, mask: Array) -> None:
-    mark(legal, mask, ACTIONS)
+    mark(legal, opened(mask, Mask).flags)

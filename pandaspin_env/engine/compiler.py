@@ -7,12 +7,10 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import config, event
-from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import register_jitable
 
@@ -21,10 +19,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Kernels allocate nothing, so they can do without numba's reference counting.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+# The releases that `linking` has been tried on. Others compile more slowly, by numba's usual way.
+TRIED = ((0, 61), (0, 68))
+if TRIED[0] <= numba.version_info.short <= TRIED[1]:
+    from .linking import EntryCompiler, KernelCompiler
+else:
+    EntryCompiler = KernelCompiler = Compiler  # type: ignore[misc]
+
 
 def kernel(function: Function) -> Function:
     """Compile a function into each entry that calls it. Called from Python, it is interpreted."""
-    return cast(Function, register_jitable(pipeline_class=_KernelCompiler, **OPTIONS)(function))
+    return cast(Function, register_jitable(pipeline_class=KernelCompiler, **OPTIONS)(function))
 
 
 def entry(function: Function) -> Function:
@@ -34,7 +39,7 @@ def entry(function: Function) -> Function:
     """
     if config.DISABLE_JIT:
         return function
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=EntryCompiler, **OPTIONS)(function)
     folder = _cache_folder(Path(inspect.getfile(function)).parent)
     if folder is not None:
         # numba takes a function's folder from this global, once, when caching is switched on.
@@ -65,33 +70,6 @@ def _cache_folder(source: Path) -> Path | None:
         except OSError:
             continue
     return None
-
-
-class _KernelLibrary(JITCodeLibrary):
-    """A kernel's code, left for the entry to optimise and to turn into machine code.
-
-    numba would do both for every kernel together with all that it calls, which doubles the wait.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        return 0
-
-    @property
-    def codegen(self) -> Any:
-        """numba asks for this only to write into the machine code, and there is none."""
-        return SimpleNamespace(set_env=lambda name, environment: None)
-
-
-class _KernelCompiler(Compiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _KernelLibrary(self.state.targetctx.codegen(), function.__name__)
-        return super().compile_extra(function)
 
 
 class _CompileNotice(event.Listener):

@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from .actions import ACTIONS, MAX_PLAYERS, is_legal, mark_actions, nth_action
+from .actions import (
+    ACTION_WORDS,
+    ACTIONS,
+    MAX_PLAYERS,
+    count_actions,
+    is_legal,
+    mark_actions,
+    nth_action,
+)
 from .cards import NONE
 from .chance import below, next_seed, scramble
 from .compiler import entry, kernel
@@ -10,7 +18,7 @@ from .edition import Table
 from .layout import Array, Bytes, Record, array
 from .observation import OBSERVATION_SIZE, Observation, Position
 from .observe import is_to_move, observe, show_secrets
-from .primitives import copy_record, opened, wipe
+from .primitives import copy_record, opened, prefetch, wipe
 from .rewards import reward_forfeit, reward_points, reward_win
 from .rounds import set_up
 from .state import Question, Settings, State
@@ -33,7 +41,19 @@ class Slot(State):
 
     seed: int
     cycles: int
-    sampler: Array = array(1, dtype=np.uint64)  # apart, so that sampling changes no deal
+
+
+SLOT_SIZE = Slot.nbytes
+
+
+class Menu(Record):
+    """A copy of a game's legal actions, in one cache line.
+
+    One thread checks and samples for the whole batch, and reading the games would hold it up.
+    """
+
+    legal: Array = array(ACTION_WORDS)
+    sampler: Array = array(1, dtype=np.uint64)  # not the game's stream, so it changes no deal
 
 
 class Outcome(Record):
@@ -53,6 +73,7 @@ def step_games(
     start: int,
     stop: int,
     games: Bytes,
+    menus: Bytes,
     finished: Bytes,
     edition: Bytes,
     plan_data: Bytes,
@@ -64,6 +85,11 @@ def step_games(
     """Step each game. One that ends is copied to `finished`, and the next begins."""
     table, plan = opened(edition, Table), opened(plan_data, Plan)
     for row in range(start, stop):
+        if row + 1 < stop and actions[row + 1] != WAIT:  # saves a quarter in a large batch
+            prefetch(games[row + 1], SLOT_SIZE)
+            prefetch(observations[row + 1], OBSERVATION_SIZE)
+            prefetch(masks[row + 1], ACTIONS)
+        menu = opened(menus[row], Menu)
         slot, outcome = opened(games[row], Slot), opened(outcomes[row], Outcome)
         state, action = opened(games[row], State), actions[row]
         outcome.terminated = outcome.truncated = outcome.round_over = False
@@ -73,6 +99,7 @@ def step_games(
             copy_record(state, opened(finished[row], State))
             slot.seed = next_seed(slot.seed)
         if outcome.terminated or outcome.truncated or action == RESTART:
+            menu.sampler[0] = scramble(slot.seed ^ SAMPLER_SALT)
             restart(slot, state, table, opened(plan_data, Settings))
         if action < 0:
             report(state, outcome)
@@ -83,6 +110,8 @@ def step_games(
             wipe(observations[row], OBSERVATION_SIZE)
             observe(state, table, state.seat, opened(observations[row], Observation))
             mark_actions(state.legal, masks[row])
+            for word in range(ACTION_WORDS):
+                menu.legal[word] = state.legal[word]
 
 
 @kernel
@@ -116,7 +145,6 @@ def report(state: State, outcome: Outcome) -> None:
 @kernel
 def restart(slot: Slot, state: State, table: Table, settings: Settings) -> None:
     slot.cycles = 0
-    slot.sampler[0] = scramble(slot.seed ^ SAMPLER_SALT)
     while True:
         set_up(state, table, settings, slot.seed)
         play_on(state, table, NONE)
@@ -126,22 +154,22 @@ def restart(slot: Slot, state: State, table: Table, settings: Settings) -> None:
 
 
 @entry
-def first_illegal(games: Bytes, actions: Array, strict: bool, moving: Array) -> int:
+def first_illegal(menus: Bytes, actions: Array, strict: bool, moving: Array) -> int:
     """The first moving game whose action is out of range or, if `strict`, illegal; or NONE."""
-    for row in range(len(games)):
+    for row in range(len(menus)):
         if moving[row]:
             if not 0 <= actions[row] < ACTIONS:
                 return row
-            if strict and not is_legal(actions[row], opened(games[row], State).legal):
+            if strict and not is_legal(actions[row], opened(menus[row], Menu).legal):
                 return row
     return NONE
 
 
 @entry
-def sample_actions(start: int, stop: int, games: Bytes, actions: Array) -> None:
-    for row in range(start, stop):
-        slot = opened(games[row], Slot)
-        actions[row] = nth_action(slot.legal, below(slot.sampler, slot.choices))
+def sample_actions(menus: Bytes, actions: Array) -> None:
+    for row in range(len(menus)):
+        menu = opened(menus[row], Menu)
+        actions[row] = nth_action(menu.legal, below(menu.sampler, count_actions(menu.legal)))
 
 
 @entry

@@ -1,12 +1,12 @@
 """Writing what a seat knows into a zeroed observation. Seats count clockwise from the observer."""
 
 from .bets import KIND, LENGTH, LOW, TOP, WIDTH
-from .cards import CARDS, MANDATES, NONE, OF_RANK, OF_SUIT, RANK_OF, SUIT_OF, SUIT_SIZE, SUITS
+from .cards import NONE, OF_RANK, OF_SUIT, RANK_OF, SUIT_OF, SUIT_SIZE, SUITS
 from .compiler import kernel
 from .edition import BLUE, Table
 from .observation import MOST, Observation, Position
-from .primitives import bits, each
-from .sets import among, count, has, mark, overlaps, union, without
+from .primitives import bits, each, mark
+from .sets import among, count, has, overlaps, union, without
 from .state import Question, State, clockwise, heralds, hidden, pile_size, side
 
 
@@ -21,7 +21,7 @@ def observe(state: State, table: Table, seat: int, view: Observation) -> None:
     show_hand(state, table, seat, view)
     for steps in range(state.players):
         show_seat(state, table, clockwise(state, seat, steps), steps, view)
-    mark(state.discards, view.discards, CARDS)
+    mark(state.discards, view.discards)
     unknown = unseen(state, seat)
     for rank in range(SUIT_SIZE):
         view.unseen[rank] = count(among(unknown, OF_RANK[rank]))
@@ -50,10 +50,8 @@ def unseen(state: State, seat: int) -> tuple[int, int]:
 def show_game(state: State, view: Observation) -> None:
     if state.mandate != NONE:
         view.mandate[state.mandate] = 1
-    for mandate in range(MANDATES):
-        view.mandates_seen[mandate] = state.mandates_seen >> mandate & 1
-    for suit in range(SUITS):
-        view.suits[suit] = state.suits >> suit & 1
+    mark((state.mandates_seen,), view.mandates_seen)
+    mark((state.suits,), view.suits)
     view.abilities = state.abilities
     view.variant = state.variant
     view.last_round = state.last_round == state.rounds
@@ -66,8 +64,8 @@ def show_game(state: State, view: Observation) -> None:
 @kernel
 def show_hand(state: State, table: Table, seat: int, view: Observation) -> None:
     hand = state.hands[seat]
-    mark(without(hand, state.blue), view.hand_white, CARDS)
-    mark(among(hand, state.blue), view.hand_blue, CARDS)
+    mark(without(hand, state.blue), view.hand_white)
+    mark(among(hand, state.blue), view.hand_blue)
     for card in each(hand):
         up = side(state, card)
         view.values[table.value[up, card]] += table.copies[up, card]

@@ -3,7 +3,7 @@
 from .actions import is_legal, mark_actions
 from .cards import NONE
 from .chance import next_seed
-from .compiler import entry
+from .compiler import entry, kernel
 from .edition import Table
 from .imagine import redeal
 from .layout import Array, Bytes
@@ -36,10 +36,27 @@ def begin_round(game: Bytes, edition: Bytes, stacked: bool) -> None:
 @entry
 def advance(game: Bytes, edition: Bytes, action: int, forced_too: bool) -> int:
     """Take an action, or NONE after a deal, and report the seat to move."""
-    state = opened(game, State)
+    return try_action(opened(game, State), opened(edition, Table), action, forced_too)
+
+
+@entry
+def advance_and_look(
+    game: Bytes, edition: Bytes, action: int, observation: Bytes, mask: Bytes
+) -> int:
+    """`advance` to a decision, then `look` for its seat. The call costs more than either."""
+    state, table = opened(game, State), opened(edition, Table)
+    seat = try_action(state, table, action, True)
+    if seat >= 0:
+        observe(state, table, seat, opened(observation, Observation))
+        mark_actions(state.legal, mask)
+    return seat
+
+
+@kernel
+def try_action(state: State, table: Table, action: int, forced_too: bool) -> int:
     if action != NONE and not is_legal(action, state.legal):
         return ILLEGAL
-    decide(state, opened(edition, Table), action, forced_too)
+    decide(state, table, action, forced_too)
     if state.question >= Question.DEAL:
         return ROUND_OVER if state.question == Question.DEAL else GAME_OVER
     return state.seat

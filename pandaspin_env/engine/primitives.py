@@ -1,6 +1,6 @@
 """The few operations that numba lacks. Each is plain Python, followed by its machine code.
 
-Nothing here knows the game, and no other file touches numba's internals.
+Nothing here knows the game.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,8 @@ from .layout import Array, Bytes, Layout, Record
 
 AnyRecord = TypeVar("AnyRecord", bound=Record)
 WORD = 64
-CHUNK = 32
+VECTOR = 32  # bytes
+CACHE_LINE = 64
 _ONES = (1 << WORD) - 1
 
 
@@ -70,9 +71,13 @@ def wipe(data: Bytes, size: int) -> None:
     data[:size] = 0
 
 
-def unpack(word: int, flags: Bytes, start: int) -> None:
-    """Write a word's lowest CHUNK bits as flags from `start`, in a few vector instructions."""
-    flags[start : start + CHUNK] = [int(word) >> bit & 1 for bit in range(CHUNK)]
+def mark(words: Sequence[int] | Array, flags: Bytes) -> None:
+    """Write a set as a record's field of flags, in a few vector instructions."""
+    flags[:] = [int(words[index // WORD]) >> index % WORD & 1 for index in range(len(flags))]
+
+
+def prefetch(data: Bytes, size: int) -> None:
+    """Have the processor fetch the first bytes, which are about to be written."""
 
 
 @typeof_impl.register(Layout)
@@ -100,7 +105,8 @@ type_callable(bits)(lambda _: lambda word: _Members(WORD))
 type_callable(each)(lambda _: lambda words: _Members(2 * WORD))
 type_callable(each_downward)(lambda _: lambda words: _Members(2 * WORD, downward=True))
 type_callable(wipe)(lambda _: lambda data, size: types.none)
-type_callable(unpack)(lambda _: lambda word, flags, start: types.none)
+type_callable(mark)(lambda _: lambda words, flags: types.none)
+type_callable(prefetch)(lambda _: lambda data, size: types.none)
 type_callable(opened)(lambda _: lambda data, layout: layout.instance_type)
 type_callable(blank)(lambda _: lambda layout: layout.instance_type)
 type_callable(copy_record)(lambda _: lambda source, target: types.none)
@@ -124,14 +130,8 @@ def _bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(each, types.Any)
 @lower_builtin(each_downward, types.Any)
 def _each(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    if isinstance(signature.args[0], types.Array):
-        data = context.make_array(signature.args[0])(context, builder, args[0]).data
-        words = [builder.load(cgutils.gep(builder, data, index)) for index in range(2)]
-    else:
-        words = cgutils.unpack_tuple(builder, args[0])
-    wide = signature.return_type.integer
-    low, high = (builder.zext(word, wide) for word in words)
-    return cgutils.alloca_once_value(builder, builder.or_(low, builder.shl(high, wide(WORD))))
+    members = _joined(context, builder, signature.args[0], args[0], 2)
+    return cgutils.alloca_once_value(builder, members)
 
 
 @lower_builtin("iternext", _Members)
@@ -153,7 +153,7 @@ def _next_member(context: Any, builder: Any, signature: Any, args: Any, result: 
 
 @lower_builtin(opened, types.Array, types.TypeRef)
 def _opened(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    data = _data(context, builder, signature.args[0], args[0])
     return builder.bitcast(data, context.get_value_type(signature.return_type))
 
 
@@ -171,18 +171,53 @@ def _copy_record(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@lower_builtin(unpack, types.Integer, types.Array, types.Integer)
-def _unpack(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    chunk = builder.trunc(args[0], ir.IntType(CHUNK))
-    lanes = builder.bitcast(chunk, ir.VectorType(ir.IntType(1), CHUNK))
-    flags = builder.zext(lanes, ir.VectorType(ir.IntType(8), CHUNK))
-    data = context.make_array(signature.args[1])(context, builder, args[1]).data
-    builder.store(flags, builder.bitcast(builder.gep(data, [args[2]]), flags.type.as_pointer()), 1)
+@lower_builtin(mark, types.Any, types.NestedArray)
+def _mark(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    size = signature.args[1].nitems
+    members = _joined(context, builder, signature.args[0], args[0], -(-size // WORD))
+    data = _data(context, builder, signature.args[1], args[1])
+    width = min(VECTOR, 1 << size.bit_length() - 1)
+    for start in (*range(0, size - width, width), size - width):  # the last two may overlap
+        chunk = builder.trunc(builder.lshr(members, members.type(start)), ir.IntType(width))
+        lanes = builder.bitcast(chunk, ir.VectorType(ir.IntType(1), width))
+        flags = builder.zext(lanes, ir.VectorType(ir.IntType(8), width))
+        place = builder.bitcast(cgutils.gep(builder, data, start), flags.type.as_pointer())
+        builder.store(flags, place, align=1)
+    return context.get_dummy_value()
+
+
+@lower_builtin(prefetch, types.Array, types.Integer)
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    data, number = _data(context, builder, signature.args[0], args[0]), cgutils.int32_t
+    kind = ir.FunctionType(ir.VoidType(), [data.type, number, number, number])
+    fetch = builder.module.declare_intrinsic("llvm.prefetch", [data.type], kind)
+    for_writing, keep, of_data = number(1), number(3), number(1)
+    line = args[1].type(CACHE_LINE)
+    with cgutils.for_range_slice(builder, line.type(0), args[1], line) as (offset, _):
+        builder.call(fetch, [builder.gep(data, [offset]), for_writing, keep, of_data])
     return context.get_dummy_value()
 
 
 @lower_builtin(wipe, types.Array, types.Integer)
 def _wipe(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    data = _data(context, builder, signature.args[0], args[0])
     cgutils.memset(builder, data, args[1], 0)
     return context.get_dummy_value()
+
+
+def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    return context.make_array(kind)(context, builder, array).data
+
+
+def _joined(context: Any, builder: Any, kind: Any, words: Any, count: int) -> Any:
+    """The first words of an array or a tuple, as one wide integer."""
+    if isinstance(kind, types.Array):
+        data = _data(context, builder, kind, words)
+        parts = [builder.load(cgutils.gep(builder, data, index)) for index in range(count)]
+    else:
+        parts = cgutils.unpack_tuple(builder, words)[:count]
+    wide = ir.IntType(count * WORD)
+    whole = wide(0)
+    for index, part in enumerate(parts):
+        whole = builder.or_(whole, builder.shl(builder.zext(part, wide), wide(index * WORD)))
+    return whole

@@ -9,7 +9,7 @@ import numpy as np
 
 from .compiler import kernel
 from .layout import Array
-from .primitives import CHUNK, WORD, each, ones, unpack
+from .primitives import WORD, each, ones
 
 Cards = Array | tuple[int, int]
 WORDS = 2
@@ -64,16 +64,6 @@ def first(cards: Cards) -> int:
     for card in each(cards):
         return card
     return -1
-
-
-@kernel
-def mark(cards: Cards, flags: Array, size: int) -> None:
-    """Write the set as `size` flags. A loop over its members would mispredict where it ends."""
-    chunked = size - size % CHUNK
-    for start in range(0, chunked, CHUNK):
-        unpack(cards[start >> _WORD_SHIFT] >> (start & WORD - 1), flags, start)
-    for card in range(chunked, size):
-        flags[card] = has(cards, card)
 
 
 @kernel

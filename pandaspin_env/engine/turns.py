@@ -12,7 +12,7 @@ from .actions import (
     TAKE_HIDDEN,
     allow_cards,
     count_actions,
-    nth_action,
+    first_action,
 )
 from .bets import KIND, SIZE, Kind
 from .betting import allow_turns
@@ -68,7 +68,7 @@ def decide(state: State, table: Table, action: int, forced_too: bool) -> None:
         take_action(state, table, action)
         if state.choices != 1 or not forced_too:
             return
-        action = nth_action(state.legal, 0)
+        action = first_action(state.legal)
 
 
 @kernel

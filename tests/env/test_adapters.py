@@ -16,7 +16,7 @@ GAMES = 3
 
 
 class Single:
-    """An adapter behind one face: `seen` is the mover's observation, and `step` says if it ended."""
+    """An adapter behind one face: `seen` is the mover's view, and `step` says if it ended."""
 
     def __init__(self, **settings):
         self.env = self.make(**settings)

@@ -7,29 +7,29 @@ from pandaspin_env.engine.actions import (
     PASS,
     SKIP,
     TAKE_HIDDEN,
-    nth_action,
+    first_action,
 )
 from pandaspin_env.engine.bets import SIZE, TOP
 from pandaspin_env.engine.cards import ELEMENTS, NONE, VALUES
 from pandaspin_env.engine.compiler import entry, kernel
 from pandaspin_env.engine.edition import Table
-from pandaspin_env.engine.imagine import imagine
 from pandaspin_env.engine.layout import Array, Bytes
-from pandaspin_env.engine.observation import Observation
 from pandaspin_env.engine.payment import needs_ability
 from pandaspin_env.engine.primitives import WORD, bits, blank, each, opened
 from pandaspin_env.engine.sets import count, first, has, is_empty, without
 from pandaspin_env.engine.state import Question, State, heralds, side
 
 from .payments import best_target, legal_cards, next_payment
+from .reading import read
 
 
 @entry
-def greedy_actions(observations: Bytes, edition: Bytes, actions: Array) -> None:
+def greedy_actions(observations: Bytes, masks: Bytes, edition: Bytes, actions: Array) -> None:
+    """Fill in an action for each row, or NONE where the row is of no position."""
     table, state = opened(edition, Table), blank(State)
     for row in range(len(actions)):
-        imagine(opened(observations[row], Observation), table, 0, state)
-        actions[row] = greedy_action(state, table)
+        known = read(observations[row], masks[row], table, state)
+        actions[row] = greedy_action(state, table) if known else NONE
 
 
 @kernel
@@ -42,13 +42,13 @@ def greedy_action(state: State, table: Table) -> int:
     if question == Question.MANDATE:
         if has(state.legal, ACTIVATE):
             return ACTIVATE
-        return SKIP if has(state.legal, SKIP) else nth_action(state.legal, 0)
+        return SKIP if has(state.legal, SKIP) else first_action(state.legal)
     if question == Question.TARGET or question == Question.STEAL:
         return best_target(state, state.scores)
     if question == Question.TAKE and has(state.legal, TAKE_HIDDEN):
         return TAKE_HIDDEN
     if is_empty(legal_cards(state)):
-        return nth_action(state.legal, 0)
+        return first_action(state.legal)
     gaining = question == Question.TAKE or question == Question.RECOVER
     return extreme_card(state, table, 1 if gaining else -1)
 
@@ -60,7 +60,8 @@ def greedy_turn(state: State, table: Table) -> int:
     for word in range(ACTION_WORDS):
         for bit in bits(state.legal[word]):
             bet = word * WORD + bit - FIRST_BET
-            if bet >= 0 and SIZE[bet] >= most:
+            # A bet takes at most a card for each value, so most need not be tried.
+            if bet >= 0 and (SIZE[bet] > most or (SIZE[bet] == most and TOP[bet] < TOP[best])):
                 state.declared = bet
                 cards = longest_payment(state, table)[0]
                 if cards > most or (cards == most > 0 and TOP[bet] < TOP[best]):

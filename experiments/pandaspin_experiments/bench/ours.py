@@ -15,20 +15,19 @@ SETTLING_STEPS = 100  # a new batch has every game at its first lead, the slowes
 
 
 def usual_loop(env: AECEnv[str, Any, Any]) -> Workload:
-    """One episode. Every AEC environment is timed in this same loop."""
-    choose = random.Random(0).choice
+    """One episode, in the loop of PettingZoo's documentation."""
     env.reset(seed=0)
 
     def play() -> int:
         decisions = 0
         env.reset()
-        for _ in env.agent_iter():
+        for agent in env.agent_iter():
             observation: Any
             observation, _, terminated, truncated, _ = env.last()
             if terminated or truncated:
                 env.step(None)
             else:
-                env.step(choose(observation["action_mask"].nonzero()[0]))
+                env.step(env.action_space(agent).sample(observation["action_mask"]))
                 decisions += 1
         return decisions
 

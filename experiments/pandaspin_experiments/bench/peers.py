@@ -17,12 +17,16 @@ PGX_STEPS = 8  # queued at once, which hides the cost of calling JAX
 
 
 class _Empty(pettingzoo.AECEnv[str, Any, Any]):
-    """The AEC API with no game in it. It hands out one of our observations again and again."""
+    """The AEC API with no game in it. It has our quick action space, and one fixed observation."""
 
     def __init__(self) -> None:
         env = pandaspin_v0.env()
         env.reset(seed=0)
         self.possible_agents, self._observation = env.possible_agents, env.last()[0]
+        self.action_spaces = env.action_spaces
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         self.agents, self._steps = self.possible_agents[:], 0
