@@ -161,9 +161,10 @@ class _Story:
 
     def laid_fate(self, seat: int) -> str:
         laid = {card.name for card in self.before.seats[seat].laid}
+        cards = f"{'your' if seat == self.before.viewer else 'their'} laid cards"
         if back := [card for card in self.after.seats[seat].hand if card.name in laid]:
-            return f", and the laid cards came back spun: {_cards(back)}"
-        return ", and the laid cards were discarded, as one was already blue" if laid else ""
+            return f", and {cards} came back spun: {_cards(back)}"
+        return f", and {cards} were discarded, as one was already blue" if laid else ""
 
     def drew(self, seat: int) -> str:
         count = self.before.pile - self.after.pile

@@ -87,7 +87,9 @@ class _Window:
     def __init__(self) -> None:
         from matplotlib import pyplot
 
-        self._figure: Any = pyplot.figure(dpi=_DPI)
+        with pyplot.rc_context({"toolbar": "None"}):
+            figure: Any = pyplot.figure(dpi=_DPI)
+        self._figure = figure
         self._axes = self._figure.add_axes((0, 0, 1, 1))
         if self._figure.canvas.required_interactive_framework is None:
             self.close()

@@ -35,11 +35,11 @@ def test_a_round_is_told_from_first_bet_to_next_deal():
     assert told(game, *moves, "single K: fire-K", "pass", "run 10-J: water-3", "pass") == [
         "Seat 0 bet a single 3 with water-3.",
         "You bet a single 4 with wood-4.",
-        "Seat 0 passed, and the laid cards came back spun: water-3 (blue 10 + water).",
+        "Seat 0 passed, and their laid cards came back spun: water-3 (blue 10 + water).",
         "You won the trick.",
         "You bet a single 5 with wood-5.",
         "Seat 0 bet a single king with fire-K.",
-        "You passed, and the laid cards came back spun: wood-5 (blue K).",
+        "You passed, and your laid cards came back spun: wood-5 (blue K).",
         "Seat 0 won the trick.",
         "Seat 0 bet a run from 10 to J with water-3 (blue 10 + water); water stood for J.",
         "You passed.",

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from serving import MARKUP, saved, served
 from stacking import dealt, play
 
+from pandaspin_agents.greedy import GreedyAgent
 from pandaspin_env import Edition, Game
 from pandaspin_experiments.cli import main
 
@@ -52,7 +53,7 @@ def choose(page, words):
 
 
 def test_a_whole_game_by_keyboard_and_its_record(page, tmp_path):
-    with served() as url:
+    with served(seed=53) as url:
         page.goto(url)
         while wait_for(page, "#hint:enabled, #ending:not([hidden])") == "hint":
             page.keyboard.press("h")
@@ -135,7 +136,9 @@ def test_a_new_game_of_five_and_the_rules_of_an_edition_named_with_markup(page):
         expect(page.locator("#table")).to_contain_text("Mandate of the ox")
 
 
-def test_a_replay_is_one_file_to_step_through(page, tmp_path):
+def test_a_replay_is_one_file_to_step_through(page, tmp_path, monkeypatch):
+    assess = GreedyAgent.assess
+    monkeypatch.setattr(GreedyAgent, "assess", lambda *args: assess(*args)._replace(value=0.5))
     game = dealt("fire-3 fire-K", "wood-4 wood-6", target_score=2)
     play(game, "single K: fire-K", "pass", "single 3: fire-3", "pass")
     record, path = saved(game, tmp_path, agents=[MARKUP, "<b>you</b>"]), tmp_path / "game.html"
@@ -147,6 +150,7 @@ def test_a_replay_is_one_file_to_step_through(page, tmp_path):
     )
     expect(page.locator("#table")).to_contain_text("<img src=x")
     expect(page.locator("#table")).to_contain_text("<b>you</b>")
+    expect(page.locator("#value")).to_contain_text("greedy values the position at 0.50")
     page.click("#next")
     expect(page.locator("#log .fresh")).to_have_text("Seat 0 bet a single king with fire-K.")
     page.keyboard.press("End")

@@ -46,6 +46,15 @@ def test_a_moves_probability_is_the_product_of_its_actions():
     assert odds.value == 0.25
 
 
+def test_an_agents_value_is_shown_at_decisions_only(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr("pandaspin_agents.make", lambda *_: Even())
+    game = dealt("fire-3 fire-9", "wood-4 wood-6")
+    play(game, "single 9: fire-9", "pass")
+    out = replay(capsys, saved(game, tmp_path), "--agent", "even")
+    assert "[even for seat 0, value +0.25] 50% single 3: fire-3; 50% single 9: fire-9" in out
+    assert "for seat 1" not in out
+
+
 def test_a_seats_replay_tells_only_what_it_knew(capsys, tmp_path):
     game = dealt("fire-3 fire-7", "wood-4 wood-9", mandate="goat")
     play(game, "single 3: fire-3", "skip", "single 9: wood-9")

@@ -23,8 +23,7 @@ class PlayOptions(SittingOptions):
     """Play Panda Spin against agents, in the terminal."""
 
     save: Path | None = None
-    """Where the game is saved after every move. By default, a new pandaspin-game-N.json, or the
-    saved game that is resumed."""
+    """The file to save to. By default, the saved game resumed, or a new pandaspin-game-N.json."""
 
 
 def main(argv: Sequence[str]) -> None:

@@ -27,8 +27,7 @@ class ServeOptions(SittingOptions):
     """Play Panda Spin against agents, in a browser."""
 
     agents: tuple[str, ...] = ()
-    """The agents that the page may choose for a new game, besides the opponents. If neither are
-    named, all the built-in ones."""
+    """More agents for the page's new games. With no opponents named, all the built-in ones."""
     host: str = "127.0.0.1"
     """The address to listen on. Anyone who can reach it can play."""
     port: int = 8000
@@ -70,7 +69,7 @@ def app_for(options: ServeOptions, host_names: Sequence[str] = ()) -> Starlette:
         for name in (*offered, *first.agents)
     }
     adviser = pandaspin_agents.make(options.adviser, options.seed, edition)
-    for agent in first.agents.values():  # any compiling is better done here than in a request
+    for agent in (*agents.values(), adviser):  # any compiling is better done before a request
         agent.choose(Game(seed=0, edition=edition))
     names = ["localhost", options.host, *host_names]
     return make_app(Lobby(options, first, agents), adviser, options.pause, names)

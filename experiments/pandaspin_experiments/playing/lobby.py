@@ -53,7 +53,8 @@ class Lobby:
         options, first = self.options, self.first
         if options.resume and not choices:
             return first.copy()
-        settings = options.game_settings() | {"edition": first.game.edition} | dict(choices)
+        settings = options.game_settings()
+        settings.update(choices, edition=first.game.edition)
         if settings["players"] != options.players:
             settings["suits"] = None
         opponents = settings.pop("opponents", None)

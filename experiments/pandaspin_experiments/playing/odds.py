@@ -12,6 +12,7 @@ from pandaspin_env import Game, Move
 from pandaspin_env.spelling import MID_MOVE, move_ended_by
 
 LIKELIEST = 4
+NEGLIGIBLE = 0.005
 Actions = tuple[int, ...]
 
 
@@ -47,7 +48,7 @@ def odds_of(agent: Agent, game: Game, played: Move) -> Odds:
             moves[move_ended_by(actions[-1], after(actions[:-1])._state)] = -odds
             continue
         shares = assessed(actions).probabilities
-        for action in np.flatnonzero(shares).tolist():
+        for action in np.flatnonzero(shares * -odds >= NEGLIGIBLE).tolist():
             heapq.heappush(frontier, (odds * float(shares[action]), (*actions, action)))
 
     spelled = tuple(game._spell(played))
