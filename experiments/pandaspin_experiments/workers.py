@@ -1,6 +1,7 @@
 """Where jobs run: in this process, in a process for each core, or on a Dask cluster."""
 
 import hashlib
+import logging
 import os
 import signal
 import sys
@@ -8,8 +9,9 @@ import threading
 import time
 import warnings
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -82,8 +84,7 @@ def on_cluster(works: Sequence[Work], address: str) -> Finished:
         except (OSError, AttributeError):  # a closed client has no `scheduler`
             raise gone from None
 
-    with client, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")  # a checkpoint's weights
+    with _hushed(), client:
         if not workers():
             print("pandaspin: waiting for a worker to join the cluster", file=sys.stderr)
         submit = partial(client.get_executor(pure=False).submit, _perform, code_fingerprint())
@@ -93,6 +94,23 @@ def on_cluster(works: Sequence[Work], address: str) -> Finished:
             raise WorkerError(DIED) from None
         except CancelledError:
             raise gone from None
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    """Dask warns of a checkpoint's size, and logs a traceback for a scheduler that has gone."""
+
+    def plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    log = logging.getLogger("distributed.client")
+    log.addFilter(plain)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            yield
+    finally:
+        log.removeFilter(plain)
 
 
 def _hand_out(
