@@ -5,6 +5,7 @@ that was saved. A broken invariant stops the run with a traceback.
 """
 
 import json
+import math
 import multiprocessing
 import os
 import time
@@ -25,9 +26,7 @@ from pandaspin_env.threads import cores
 from pandaspin_experiments.storage import write_json
 
 FORMAT = 1
-WHOLE_PARTS = 200
-CYCLE = 9  # the last part of each nine is of one-round games, which are counted apart
-PARTS = WHOLE_PARTS * CYCLE // (CYCLE - 1)
+COUNTED_AS = {"game": "whole_games", "round": "one_round_games"}
 REPLAYED = 2  # a part's first games go through the whole checker
 MAX_GROWTH_MB = 16
 
@@ -36,35 +35,37 @@ MAX_GROWTH_MB = 16
 class Soak:
     """Play random games across all settings, checking invariants and memory."""
 
-    games: int = 10_000_000
-    """Whole games to play."""
+    whole_games: int = 10_000_000
+    one_round_games: int = 1_000_000
+    part: int = 50_000
+    """Games with the same settings."""
     out: Path = Path("runs/soak.json")
     """The report, which is also where a rerun goes on from."""
     seconds: float = float("inf")
     """Stop after about this long."""
 
 
-def play_part(games, number):
+def play_part(games, part):
     """Count what one part played, and give this worker's memory after it."""
-    episode = "round" if number % CYCLE == CYCLE - 1 else "game"
+    episode, number = part
     settings = some_settings(number) | {"episode": episode, "max_cycles": 10_000}
     batch = BatchEnv(min(games, 1024), seed=number, threads=1, **settings)
+    target = batch.edition.to_dict()["rules"]["target_score"]
     step, steps, ended, truncated = batch.reset(), 0, 0, 0
     while ended < games:
         step, steps = batch.step(batch.sample()), steps + 1
         rows = np.flatnonzero(step.terminated)
         ended, truncated = ended + len(rows), truncated + np.count_nonzero(step.truncated)
-        if episode == "game" and len(rows):
-            best = step.scores[rows].max(axis=1)
-            assert (best == step.scores[rows, step.winner[rows]]).all(), settings
-            assert best.min() >= batch.edition._data["rules"]["target_score"], settings
+        if episode == "game":
+            for scores, winner in zip(step.scores[rows].tolist(), step.winner[rows], strict=True):
+                assert scores[winner] == max(scores) >= target, settings
 
     space = batch.single_observation_space["observation"]
     assert ((space.low <= step.observation) & (step.observation <= space.high)).all(), settings
     for slot in batch._slots:
         check_cards(State(slot))
     counts = {
-        "whole_games" if episode == "game" else "one_round_games": ended,
+        COUNTED_AS[episode]: ended,
         "truncated_games": int(truncated),
         "decisions": steps * batch.games,
         "positions_checked": batch.games,
@@ -75,34 +76,35 @@ def play_part(games, number):
 
 
 def soak(options):
-    report = {
-        "format": FORMAT,
-        "command": f"python tests/soak.py --games {options.games}",
-        "versions": {name: version(name) for name in ("pandaspin", "numba", "numpy")},
-        "parts_done": 0,
-        "parts": PARTS,
-        "totals": {},
-        "runs": [],
-    }
+    report = {"format": FORMAT, "part": options.part, "done": {}, "totals": {}, "runs": []}
     if options.out.exists():
-        saved = json.loads(options.out.read_text())
-        if (saved.get("format"), saved.get("command")) != (FORMAT, report["command"]):
+        report = json.loads(options.out.read_text())
+        if (report.get("format"), report.get("part")) != (FORMAT, options.part):
             raise SystemExit(f"{options.out} is the report of another run")
-        report = saved
-    totals, memory, began = Counter(report["totals"]), defaultdict(list), time.monotonic()
-    earlier_runs = report["runs"]
-    play_part(REPLAYED, 0)  # so that no worker compiles, which would count as memory
-    play = partial(play_part, -(-options.games // WHOLE_PARTS))
+    goals = {"round": options.one_round_games, "game": options.whole_games}
+    report["command"] = (
+        "python tests/soak.py --whole-games {game} --one-round-games {round}".format(**goals)
+    )
+    report["versions"] = {name: version(name) for name in ("pandaspin", "numba", "numpy")}
+    parts = [
+        (episode, number)
+        for episode, games in goals.items()
+        for number in range(report["done"].get(episode, 0), math.ceil(games / options.part))
+    ]
+    totals, earlier_runs, memory = Counter(report["totals"]), report["runs"], defaultdict(list)
+    play_part(REPLAYED, ("round", 0))  # so that no worker compiles, which would count as memory
+    began = time.monotonic()
     with multiprocessing.get_context("spawn").Pool(cores()) as pool:
-        for counts, worker, megabytes in pool.imap(play, range(report["parts_done"], PARTS)):
+        results = pool.imap(partial(play_part, options.part), parts)
+        for (episode, number), (counts, worker, megabytes) in zip(parts, results, strict=True):
             totals.update(counts)
             memory[worker].append(megabytes)
             assert megabytes < memory[worker][0] + MAX_GROWTH_MB, memory[worker]
             run = {"seconds": round(time.monotonic() - began), "workers": summary(memory)}
-            report["parts_done"] += 1
+            report["done"][episode] = number + 1
             report |= {"totals": dict(totals), "runs": [*earlier_runs, run]}
             write_json(options.out, report)
-            print(f"part {report['parts_done']} of {PARTS}: {totals['whole_games']:,} whole games")
+            print(*(f"{totals[name]:,} {name}" for name in COUNTED_AS.values()), sep=", ")
             if run["seconds"] >= options.seconds:
                 break
 
