@@ -276,3 +276,26 @@ def test_the_parallel_environment_needs_only_the_movers_action():
         with pytest.raises(IllegalMoveError, match=reason):
             env.step(actions)
     assert not same(env.step({mover: action})[0], seen)
+
+
+def test_the_action_space_makes_the_draws_of_gymnasiums_own():
+    quick, usual = Aec().spaces()[1], gymnasium.spaces.Discrete(409, seed=0)
+    quick.seed(0)
+    masks = [seen["action_mask"] for seen, _ in begun(Aec).play()]
+    assert not masks[-1].any()
+    assert same(*([space.sample(mask) for mask in [*masks, None]] for space in (quick, usual)))
+
+
+def test_the_aec_environment_never_gives_the_same_arrays_twice():
+    table = begun(Aec)
+    table.play(1)
+    kept = copy.deepcopy(table.seen)
+    for rows in table.seen.values():
+        rows[:] = 0
+    assert same(table.env.last()[0], kept)
+
+
+@pytest.mark.parametrize("method", ["last", "agent_iter", "state", "render"])
+def test_the_aec_environment_asks_for_a_reset(method):
+    with pytest.raises(SettingError, match=r"call reset\(\) first"):
+        getattr(pandaspin_v0.env(render_mode="ansi"), method)()

@@ -8,11 +8,11 @@ import numpy as np
 import pettingzoo
 
 from pandaspin_env import pandaspin_v0
+from pandaspin_env.extras import require
 
 from .ours import usual_loop
 from .timing import Workload
 
-MODULES = ("pgx", "pygame", "pyspiel", "rlcard")
 PGX_STEPS = 8  # queued at once, which hides the cost of calling JAX
 
 
@@ -50,10 +50,12 @@ def empty_aec() -> Workload:
 
 
 def holdem() -> Workload:
+    require("bench", "rlcard", "pygame")
     return usual_loop(pettingzoo.make("aec", "classic/texas_holdem-v4", num_players=3))
 
 
 def rlcard_dou_dizhu() -> Workload:
+    require("bench", "rlcard")
     import rlcard
 
     env, choose = rlcard.make("doudizhu", {"seed": 0}), random.Random(0).choice
@@ -69,7 +71,8 @@ def rlcard_dou_dizhu() -> Workload:
 
 
 def openspiel_dou_dizhu() -> Workload:
-    """It lists its legal actions: a mask of all 26,057 would slow it many times."""
+    """It lists its legal actions: a mask of them all would slow it many times."""
+    require("bench", "pyspiel")
     import pyspiel
 
     game, choose = pyspiel.load_game("dou_dizhu"), random.Random(0).choice
@@ -88,6 +91,7 @@ def openspiel_dou_dizhu() -> Workload:
 
 def pgx_game(name: str, games: int) -> Workload:
     """Compiled whole, with the choice of action. JAX uses every core."""
+    require("bench", "pgx")
     os.environ["JAX_PLATFORMS"] = "cpu"
     import jax
     import pgx

@@ -1,0 +1,105 @@
+"""The benchmark's arithmetic and plumbing. No test here depends on how fast anything is."""
+
+import json
+from importlib.util import find_spec
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from pandaspin_env import Edition, extras, pandaspin_v0
+from pandaspin_experiments.bench import ours, peers, run, start, timing, training
+from pandaspin_experiments.bench.report import RATES, TARGETS, report
+from pandaspin_experiments.cli import main
+from pandaspin_experiments.training import TrainOptions
+
+ROOT = Path(__file__).parents[2]
+ABOUT = {"processor": "A chip", "cores": 2, "versions": {"python": "3.11"}}
+
+
+def rows(text):
+    cells = [line.split("|")[1:-1] for line in text.splitlines() if line.startswith("|")]
+    return {title.strip(): [cell.strip() for cell in rest] for title, *rest in cells}
+
+
+def test_workloads_take_turns_and_a_warm_up_is_not_counted(monkeypatch):
+    calls = []
+    monkeypatch.setattr(timing, "perf_counter", lambda: len(calls))  # a call takes a second
+    workloads = {
+        "a": lambda: calls.append("a") or 10,
+        "b": lambda: calls.append("b") or 3,
+    }
+    assert timing.by_turns(workloads, 2, 1.5) == {"a": [10, 10], "b": [3, 3]}
+    assert "".join(calls) == "aaabbbbbbaaa"
+
+
+def test_a_ratio_is_taken_round_by_round_and_a_miss_is_shown():
+    measured = {"aec": [100, 200, 123_456], "holdem": [10, 10, 12_000], "copy": [500_000]}
+    table = rows(report({"about": ABOUT, "measured": measured}))
+    assert table[RATES["aec"]] == ["200 (100 to 123,000)"]
+    assert table["AEC over Texas Hold'em"] == ["10.3 (10.0 to 20.0)", "at least 15.0", "**no**"]
+    assert table["Microseconds for `Game.copy()`"] == ["2.0", "at most 5.0", "yes"]
+    assert "Two threads over one" not in table
+
+
+def test_the_usual_loop_counts_decisions_and_not_the_last_empty_steps():
+    env = pandaspin_v0.env(max_cycles=7)
+    assert ours.usual_loop(env)() == 7
+    assert env.agents == []
+
+
+def test_a_game_in_a_batch_takes_under_4_kb():
+    assert 687 + 409 < ours.bytes_a_game(Edition.house(), 1000) < 4000
+
+
+def test_the_command_measures_what_is_installed_and_names_the_rest(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(run, "MANY", 10)
+    monkeypatch.setattr(ours, "SETTLING_STEPS", 1)
+    monkeypatch.setattr(extras, "find_spec", lambda name: name == "pyspiel" or None)
+    out = tmp_path / "speed.json"
+    options = "--parts ours peers training --rounds 2 --seconds 0.001 --out"
+    assert main(["bench", *options.split(), str(out)]) == 0
+    results, printed = json.loads(out.read_text()), capsys.readouterr()
+    assert printed.out == report(results)
+    timed = {name for name, figures in results["measured"].items() if len(figures) == 2}
+    assert RATES.keys() - timed == {"holdem", "rlcard", "mahjong", "leduc", "leduc_usual"}
+    assert "One thread over OpenSpiel Dou Dizhu" in rows(printed.out)
+    assert 'pip install ".[bench]"' in printed.err
+    assert 'pip install ".[train]"' in printed.err
+
+
+@pytest.mark.skipif(not find_spec("rlcard"), reason="needs the bench extra")
+def test_the_rlcard_peers_play_whole_games():
+    assert peers.holdem()() >= 2
+    assert peers.rlcard_dou_dizhu()() > 10
+
+
+def test_the_training_share_counts_steps_and_masks(monkeypatch):
+    small = TrainOptions(games=4, steps=5, minibatch=20, hidden=(8,))
+    monkeypatch.setattr(training, "TrainOptions", lambda: small)
+    monkeypatch.setattr(training, "perf_counter", count().__next__)  # each reading is one tick
+    assert training.environment_shares(Edition.house(), 2) == [10 / 21] * 2
+
+
+def test_the_first_start_has_an_empty_cache_and_later_ones_share_it(monkeypatch):
+    script = "import os; os.mkdir(os.environ['NUMBA_CACHE_DIR'] + '/compiled')"
+    monkeypatch.setattr(start, "FIRST_STEPS", script)
+    assert len(start.start_seconds(0)) == 1
+    with pytest.raises(start.subprocess.CalledProcessError):
+        start.start_seconds(1)
+
+
+@pytest.mark.parametrize(
+    "mistake", ["--rounds 0", "--seconds nan", "--parts", "--out .", "--edition nowhere.toml"]
+)
+def test_a_mistake_is_named_before_anything_is_measured(mistake, capsys):
+    assert main(["bench", *mistake.split()]) == 2
+    error = capsys.readouterr().err
+    assert mistake.split()[0][2:] in error
+    assert "Preparing" not in error
+
+
+def test_the_manual_shows_the_committed_results_of_a_whole_run():
+    text = report(json.loads((ROOT / "results" / "speed.json").read_text()))
+    assert text in (ROOT / "docs" / "speed.md").read_text(encoding="utf-8")
+    assert rows(text).keys() >= {*RATES.values(), *(target.title for target in TARGETS)}
