@@ -15,6 +15,7 @@ from pandaspin_experiments.tournaments import Tournament
 ROOT = Path(__file__).parent.parent
 PLACE = re.compile(r"(<!-- (results/[\w-]+\.json) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
 KINDS = {report.kind: report for report in (Tournament, Exploits, AlgorithmStudy, MandateStudy)}
+NOT_MEASURED = "Not measured.\n"
 PICTURES = ("algorithms", "mandates")
 
 
@@ -57,7 +58,11 @@ VIEWS = {"": lambda file: report(file).markdown(), "saving": saving, "timing": t
 
 
 def refreshed(text):
-    return PLACE.sub(lambda place: place[1] + VIEWS[place[3]](ROOT / place[2]) + place[4], text)
+    def filled(place):
+        file = ROOT / place[2]
+        return place[1] + (VIEWS[place[3]](file) if file.exists() else NOT_MEASURED) + place[4]
+
+    return PLACE.sub(filled, text)
 
 
 if __name__ == "__main__":
@@ -65,4 +70,5 @@ if __name__ == "__main__":
         if (new := refreshed(old := page.read_text(encoding="utf-8"))) != old:
             page.write_text(new, encoding="utf-8")
     for name in PICTURES:
-        report(ROOT / f"results/{name}.json").plot().savefig(ROOT / f"docs/images/{name}.png")
+        if (file := ROOT / f"results/{name}.json").exists():
+            report(file).plot().savefig(ROOT / f"docs/images/{name}.png")

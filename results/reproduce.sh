@@ -22,6 +22,8 @@ measure() {
 
 tournament() {
     measure tournament tournament random greedy heuristic ppo --deals "$(sized 1000)" --seed 1
+    measure tournament-rounds tournament greedy heuristic ppo --deals "$(sized 2000)" --seed 1 \
+        --episode round
 }
 
 algorithms() {
@@ -42,7 +44,7 @@ exploit-scratch() {
 }
 
 mandates() {
-    measure mandates study mandates --agent ppo --deals "$(sized 750)"
+    measure mandates study mandates --agent ppo --deals "$(sized 1500)"
 }
 
 cluster() {

@@ -20,6 +20,7 @@ PUBLISH = runpy.run_path(str(ROOT / "results" / "publish.py"))
 def test_a_page_shows_the_committed_results(page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
     assert PUBLISH["PLACE"].search(text)
+    assert PUBLISH["NOT_MEASURED"] not in text
     assert PUBLISH["refreshed"](text) == text, "run: python results/publish.py"
 
 
@@ -35,7 +36,7 @@ def test_a_stored_tournament_resumes_from_its_plan_and_job(tmp_path, monkeypatch
     inputs = json.loads((out / "job.json").read_text())["inputs"]
     (out / "jobs").mkdir()
     (out / "job.json").rename(Run(out)._file(Job(inputs, print)))  # its name hashes today's code
-    monkeypatch.setattr(schedule, "play_table", None)
+    monkeypatch.setattr(schedule, "play_table", lambda *_: pytest.fail("played again"))
     resumed = tournament(["greedy", "random"], deals=4, out=out, workers=1)
     stored = Tournament.load(STORED / "tournament")
     for key in ("win_rate", "points"):

@@ -70,7 +70,7 @@ class Tournament(Report):
         else:
             pairs, names = self.head_to_head, list(self.standings)
             rows = [
-                [one, *(f"{pairs[one, other]:.0%}" if one != other else "" for other in names)]
+                [one, *(f"{pairs[one, other]:.1%}" if one != other else "" for other in names)]
                 for one in names
             ]
             title = "Head to head: how often the row finishes ahead of the column"
