@@ -16,6 +16,8 @@ from pandaspin_env.engine.observation import OBSERVATION_SIZE, POSITION_SIZE
 from pandaspin_env.errors import shown
 from pandaspin_env.files import FilePath
 
+from .critic import SeatCritic
+from .critic.seats import Seat
 from .network import Layer, Network, Ramps
 
 FORMAT = 1
@@ -33,8 +35,8 @@ class CheckpointError(PandaSpinError):
 class Checkpoint:
     policy: Network
     """From an observation, a score for each action."""
-    critic: Network | None
-    """From a position, the value for the seat to move, then perhaps for each after it."""
+    critic: Network | SeatCritic | None
+    """It reads a position. A plain network's first output is the value for the seat to move."""
     algo: str
     samples: int
     edition: str
@@ -50,11 +52,8 @@ class Checkpoint:
                 _check_versions(file, note)
                 tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
             policy = _network(tensors, "policy", OBSERVATION_SIZE, {ACTIONS})
-            critic = None
-            if "critic.index" in tensors:
-                critic = _network(tensors, "critic", POSITION_SIZE, {1, MAX_PLAYERS})
             names = str(note["edition"]), str(note["fingerprint"])
-            return cls(policy, critic, str(note["algo"]), int(note["samples"]), *names)
+            return cls(policy, _critic(tensors), str(note["algo"]), int(note["samples"]), *names)
         except CheckpointError:
             raise
         except OSError as error:
@@ -70,9 +69,7 @@ class Checkpoint:
             raise CheckpointError(f"{file} is not a pandaspin checkpoint: {reason}") from None
 
     def to_bytes(self) -> bytes:
-        tensors = _tensors(self.policy, "policy")
-        if self.critic:
-            tensors |= _tensors(self.critic, "critic")
+        tensors = _tensors("policy", self.policy) | _tensors("critic", self.critic)
         facts = {
             name: getattr(self, name) for name in ("algo", "samples", "edition", "fingerprint")
         }
@@ -92,28 +89,57 @@ def _check_versions(file: Path, note: dict[str, Any]) -> None:
         )
 
 
-def _tensors(network: Network, name: str) -> dict[str, Array]:
-    parts = network.ramps._asdict()
-    for depth, layer in enumerate(network.layers):
-        parts |= {f"{depth}.weight": layer.weight, f"{depth}.bias": layer.bias}
-    return {f"{name}.{part}": np.ascontiguousarray(values) for part, values in parts.items()}
+def _tensors(name: str, part: Network | SeatCritic | tuple[Layer, ...] | None) -> dict[str, Array]:
+    if isinstance(part, SeatCritic):
+        return _tensors(f"{name}.own", part.own) | _tensors(f"{name}.joint", part.joint)
+    if isinstance(part, Network):
+        ramps = {f"{name}.{key}": values for key, values in part.ramps._asdict().items()}
+        return ramps | _tensors(name, part.layers)
+    return {
+        f"{name}.{depth}.{key}": np.ascontiguousarray(values)
+        for depth, layer in enumerate(part or ())
+        for key, values in layer._asdict().items()
+    }
+
+
+def _critic(tensors: dict[str, Array]) -> Network | SeatCritic | None:
+    if "critic.index" in tensors:
+        return _network(tensors, "critic", POSITION_SIZE, {1, MAX_PLAYERS})
+    if "critic.own.0.weight" in tensors:
+        own = _layers(tensors, "critic.own", Seat.nbytes)
+        return SeatCritic(own, _layers(tensors, "critic.joint", 2 * len(own[-1].bias), {1}))
+    return None
 
 
 def _network(tensors: dict[str, Array], name: str, inputs: int, outputs: set[int]) -> Network:
-    def numbers(part: str, dimensions: int) -> Array:
-        values = tensors[f"{name}.{part}"].astype(np.float32)
-        if values.ndim != dimensions or not np.isfinite(values).all():
-            raise ValueError(f"{name}.{part} has the wrong shape, or numbers that are not finite")
-        return values
+    index, start, slope = (_numbers(tensors, f"{name}.{key}", 1) for key in Ramps._fields)
+    if not (len(index) == len(start) == len(slope) and 0 <= index.min() <= index.max() < inputs):
+        raise ValueError(f"the {name}'s inputs do not fit")
+    ramps = Ramps(index.astype(np.int64), start, slope)
+    return Network(ramps, _layers(tensors, name, len(index), outputs))
 
-    ramps = Ramps(numbers("index", 1).astype(np.int64), numbers("start", 1), numbers("slope", 1))
-    fits = len(set(map(len, ramps))) == 1 and 0 <= ramps.index.min() <= ramps.index.max() < inputs
-    width, layers = len(ramps.index), list[Layer]()
+
+def _layers(
+    tensors: dict[str, Array], name: str, width: int, outputs: set[int] | None = None
+) -> tuple[Layer, ...]:
+    layers: list[Layer] = []
     while not layers or f"{name}.{len(layers)}.weight" in tensors:
-        layer = Layer(numbers(f"{len(layers)}.weight", 2), numbers(f"{len(layers)}.bias", 1))
-        fits &= layer.weight.shape == (width, len(layer.bias))
-        width = len(layer.bias)
-        layers.append(layer)
-    if not fits or width not in outputs:
-        raise ValueError(f"the {name}'s shapes do not fit together")
-    return Network(ramps, tuple(layers))
+        prefix = f"{name}.{len(layers)}"
+        weight, bias = (
+            _numbers(tensors, f"{prefix}.weight", 2),
+            _numbers(tensors, f"{prefix}.bias", 1),
+        )
+        if weight.shape != (width, len(bias)):
+            raise ValueError(f"{prefix} does not fit what comes before it")
+        width = len(bias)
+        layers.append(Layer(weight, bias))
+    if outputs and width not in outputs:
+        raise ValueError(f"{name} has {width} outputs")
+    return tuple(layers)
+
+
+def _numbers(tensors: dict[str, Array], name: str, dimensions: int) -> Array:
+    values = tensors[name].astype(np.float32)
+    if values.ndim != dimensions or not np.isfinite(values).all():
+        raise ValueError(f"{name} has the wrong shape, or numbers that are not finite")
+    return values

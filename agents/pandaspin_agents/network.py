@@ -27,7 +27,7 @@ class Layer(NamedTuple):
 
 @dataclass(frozen=True)
 class Network:
-    """Ramps, then dense layers with a ReLU between each two."""
+    """Ramps, then dense layers."""
 
     ramps: Ramps
     layers: tuple[Layer, ...]
@@ -41,12 +41,17 @@ class Network:
         signal -= self.ramps.start
         signal *= self.ramps.slope
         signal.clip(0, 1, out=signal)
-        for layer in self.layers:
-            signal = signal @ layer.weight
-            signal += layer.bias
-            if layer is not self.layers[-1]:
-                np.maximum(signal, 0, out=signal)
-        return signal
+        return dense(self.layers, signal)
+
+
+def dense(layers: tuple[Layer, ...], signal: Array) -> Array:
+    """Through the layers, with a ReLU between each two."""
+    for layer in layers:
+        signal = signal @ layer.weight
+        signal += layer.bias
+        if layer is not layers[-1]:
+            np.maximum(signal, 0, out=signal)
+    return signal
 
 
 def legal_scores(policy: Network, observations: Bytes, masks: Bytes) -> Array:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from pandaspin_agents.network import Network
 from pandaspin_env.engine.actions import MAX_PLAYERS
 from pandaspin_env.engine.observation import Summary
 
@@ -33,9 +32,6 @@ class ActionValues(nn.Module):
         with half_precision(observations.device):
             return self.layers(self.inputs(observations))
 
-    def export(self) -> tuple[Network, None]:
-        return to_numpy(ramps(), self.layers), None
-
 
 class Samples(NamedTuple):
     observations: Tensor
@@ -53,8 +49,8 @@ def train(run: Run) -> None:
     with run.seeded():
         model = ActionValues(run.hidden).to(run.device)
     if run.start:
-        from_numpy(run.start.policy, ramps(), model.layers)
-    run.attach(model, optimisers(model.layers), model.export)
+        from_numpy(run.start.policy.layers, model.layers)
+    run.attach(model, optimisers(model, [model.layers[-1]]), lambda: (to_numpy(model.layers), None))
     arena = Arena(run.options, run.opponents, run.draw_seed())
     waiting: list[Samples] = []  # the decisions of episodes that have not ended
 

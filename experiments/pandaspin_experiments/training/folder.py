@@ -25,7 +25,7 @@ STATE = "trainer.pt"
 # These may differ when a run is resumed. An edition is compared by its cards, not by its path.
 FREE = {
     *("samples", "minutes", "out", "resume", "edition", "start_from", "device", "threads"),
-    *("quiet", "keep", "evaluate", "evaluations", "eval_deals"),
+    *("cooling", "quiet", "keep", "evaluate", "evaluations", "eval_deals"),
 }
 
 

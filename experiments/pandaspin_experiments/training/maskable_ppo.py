@@ -14,7 +14,6 @@ from stable_baselines3.common.vec_env import VecEnvWrapper
 from torch import Tensor, nn
 
 from pandaspin_agents import Agent
-from pandaspin_agents.network import Network
 from pandaspin_env.engine.layout import Bytes
 from pandaspin_env.sb3 import PandaSpinVecEnv
 
@@ -48,12 +47,8 @@ def train(run: Run) -> None:
     actor = [*policy.mlp_extractor.policy_net, policy.action_net]
     critic = [*policy.mlp_extractor.value_net, policy.value_net]
     if run.start:
-        from_numpy(run.start.policy, ramps(), actor)
-
-    def export() -> tuple[Network, Network]:
-        return to_numpy(ramps(), actor), to_numpy(ramps(), critic)
-
-    run.attach(policy, [policy.optimizer], export)
+        from_numpy(run.start.policy.layers, actor)
+    run.attach(policy, [policy.optimizer], lambda: (to_numpy(actor), to_numpy(critic)))
     games.seed(run.draw_seed())
     opponents = cycle(run.opponents)
 

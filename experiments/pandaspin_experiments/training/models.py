@@ -4,15 +4,13 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from pandaspin_agents.network import Layer, Network, Ramps
-from pandaspin_env import SettingError
 from pandaspin_env.engine.actions import ACTIONS
 
-from .encoding import action_traits
+from .encoding import action_traits, ramps
 
 
 class Inputs(nn.Module):
@@ -43,38 +41,43 @@ class ActionLayer(nn.Linear):
         return nn.functional.linear(input, self.whole_weight(), self.bias)
 
 
-def perceptron(inputs: int, hidden: Sequence[int], last: nn.Linear) -> nn.Sequential:
+def hidden_layers(inputs: int, widths: Sequence[int]) -> nn.Sequential:
     layers: list[nn.Module] = []
-    for before, after in pairwise([inputs, *hidden]):
+    for before, after in pairwise([inputs, *widths]):
         layer = nn.Linear(before, after)
         nn.init.kaiming_normal_(layer.weight)
         layers += [layer, nn.ReLU(inplace=True)]
-    nn.init.zeros_(last.weight)
-    nn.init.zeros_(last.bias)
-    return nn.Sequential(*layers, last)
+    return nn.Sequential(*layers)
+
+
+def perceptron(inputs: int, widths: Sequence[int], head: nn.Linear) -> nn.Sequential:
+    nn.init.zeros_(head.weight)
+    nn.init.zeros_(head.bias)
+    return hidden_layers(inputs, widths).append(head)
 
 
 def _dense(modules: Iterable[nn.Module]) -> list[nn.Linear]:
     return [module for module in modules if isinstance(module, nn.Linear)]
 
 
-def to_numpy(ramps: Ramps, modules: Iterable[nn.Module]) -> Network:
+def layers_of(modules: Iterable[nn.Module]) -> tuple[Layer, ...]:
     def array(tensor: Tensor) -> Any:
         return tensor.detach().cpu().numpy().copy()
 
     def weight(layer: nn.Linear) -> Tensor:
         return layer.whole_weight() if isinstance(layer, ActionLayer) else layer.weight
 
-    layers = (Layer(array(weight(layer).T), array(layer.bias)) for layer in _dense(modules))
-    return Network(ramps, tuple(layers))
+    return tuple(Layer(array(weight(layer).T), array(layer.bias)) for layer in _dense(modules))
+
+
+def to_numpy(modules: Iterable[nn.Module]) -> Network:
+    return Network(ramps(), layers_of(modules))
 
 
 @torch.no_grad()
-def from_numpy(network: Network, ramps: Ramps, modules: Iterable[nn.Module]) -> None:
+def from_numpy(layers: Sequence[Layer], modules: Iterable[nn.Module]) -> None:
     """Copy a checkpoint's weights into new layers of the same widths."""
-    if not all(map(np.array_equal, network.ramps, ramps)):
-        raise SettingError("start_from names a checkpoint with other inputs than this trainer's")
-    for layer, (weight, bias) in zip(_dense(modules), network.layers, strict=True):
+    for layer, (weight, bias) in zip(_dense(modules), layers, strict=True):
         layer.weight.copy_(torch.tensor(weight.T))
         layer.bias.copy_(torch.tensor(bias))
 

@@ -46,10 +46,9 @@ def orthogonal(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def optimisers(*networks: nn.Sequential) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden layers' weights, and Adam for the rest."""
-    layers = [layer for network in networks for layer in network[:-1]]
-    hidden = [layer.weight for layer in layers if isinstance(layer, nn.Linear)]
-    everything = [weight for network in networks for weight in network.parameters()]
-    rest = [weight for weight in everything if not any(weight is each for each in hidden)]
+def optimisers(model: nn.Module, heads: Sequence[nn.Module]) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden layers' weights, and Adam for the heads and the biases."""
+    layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear)]
+    hidden = [layer.weight for layer in layers if layer not in heads]
+    rest = [weight for weight in model.parameters() if not any(weight is each for each in hidden)]
     return [Muon(hidden), torch.optim.Adam(rest, betas=(0.9, 0.99), eps=1e-6)]

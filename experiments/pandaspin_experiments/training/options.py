@@ -12,6 +12,7 @@ from pandaspin_env.settings import check_game, whole
 from ..options import GameOptions
 
 Algo = Literal["maskable-ppo", "selfplay-ppo", "dmc"]
+Critic = Literal["observation", "state", "seats"]
 SELF = "self"
 DEFAULT_SAMPLES = 2_000_000
 MAX_WIDTH = 16_384
@@ -53,17 +54,20 @@ class TrainOptions(GameOptions):
     epochs: int = 2
     """Passes over each update's samples."""
     learning_rate: float = 1e-3
-    """Held for half the run, then lowered steadily to nothing."""
+    """The size of the gradient steps."""
+    cooling: float = 0.5
+    """The last share of the run, over which the learning rate falls steadily to nothing."""
     entropy: float = 0.05
     """The two PPOs' entropy bonus. It falls with the learning rate, to a fifth."""
     gae_lambda: float = 0.9
     """How far the two PPOs trust what happened over what the critic expected."""
     points: float = 0.1
     """What a point is worth beside the win, until it falls with the learning rate."""
-    central_critic: bool = True
-    """selfplay-ppo's critic sees the opponents' hands, from state()."""
+    critic: Critic = "state"
+    """What selfplay-ppo's critic sees: the mover's observation; also the opponents' hidden values,
+    from state(); or all of state(), seat by seat, which is slower and which champion needs."""
 
-    evaluate: tuple[str, ...] = ("random", "greedy")
+    evaluate: tuple[str, ...] = ("random", "greedy", "heuristic", "ppo")
     """The agents that the curve is measured against."""
     evaluations: int = 10
     """How many times, after the one at the start."""
@@ -91,8 +95,9 @@ class TrainOptions(GameOptions):
 
     def check(self) -> None:
         check_game(**self.game_settings())
-        if self.algo not in get_args(Algo):
-            raise SettingError(unknown("algo", self.algo, get_args(Algo)))
+        for name, words in (("algo", get_args(Algo)), ("critic", get_args(Critic))):
+            if getattr(self, name) not in words:
+                raise SettingError(unknown(name, getattr(self, name), words))
         for name in ("opponents", "evaluate", "hidden"):
             if not isinstance(getattr(self, name), tuple | list):
                 raise SettingError(f"{name} must be a tuple, not {shown(getattr(self, name))}")
@@ -107,6 +112,7 @@ class TrainOptions(GameOptions):
         for width in self.hidden or [None]:
             whole("each of hidden", width, 1, MAX_WIDTH)
         _number("learning_rate", self.learning_rate, 1e-9, 1)
+        _number("cooling", self.cooling, 0, 1)
         _number("gae_lambda", self.gae_lambda, 0, 1)
         _number("entropy", self.entropy, 0, 100)
         _number("points", self.points, 0, 100)

@@ -12,15 +12,16 @@ from torch import Tensor, nn
 
 from pandaspin_agents import make
 from pandaspin_agents.checkpoints import SHIPPED, Checkpoint
+from pandaspin_agents.critic import SeatCritic
 from pandaspin_agents.network import Network
 from pandaspin_agents.trained import TrainedAgent
-from pandaspin_env import SettingError
+from pandaspin_env import Edition, SettingError
 from pandaspin_env.engine.layout import Array
 
 from .. import storage
 from ..matches import Match, deal_seeds, win_rate
+from .encoding import ramps
 from .folder import Folder
-from .models import half_precision
 from .options import SELF, TrainOptions
 from .ranks import Ranks
 from .report import Report
@@ -28,7 +29,7 @@ from .report import Report
 SAVE_SECONDS = 30
 MAX_GRADIENT = 1.0
 LAST_EVALUATION = 5  # times the usual deals
-Export = Callable[[], tuple[Network, Network | None]]
+Export = Callable[[], tuple[Network, Network | SeatCritic | None]]
 
 
 class Run:
@@ -36,13 +37,14 @@ class Run:
 
     def __init__(self, options: TrainOptions) -> None:
         self.options, self.settings = options, options.game_settings()
+        self.edition: Edition = self.settings["edition"]
         self.samples, self.seconds, self.progress = 0, 0.0, 0.0
         self.rows: list[dict[str, float]] = []
         self._rng = np.random.default_rng(options.seed)  # the same on every rank
         self._notes: dict[str, list[float]] = defaultdict(list)
 
     def __enter__(self) -> Self:
-        options, edition = self.options, self.settings["edition"]
+        options, edition = self.options, self.edition
         with ExitStack() as stack:
             self.ranks = Ranks(options.device)
             stack.callback(self.ranks.close)
@@ -60,6 +62,8 @@ class Run:
             if options.start_from and not options.resume:
                 source = SHIPPED if options.start_from == "ppo" else options.start_from
                 self.start = Checkpoint.load(source)
+                if not all(map(np.array_equal, self.start.policy.ramps, ramps())):
+                    raise SettingError(f"{source} has other inputs than this version trains")
             self.folder = Folder(self.ranks.agreed(lambda: Folder.of(options).path))
             stack.callback(self.folder.release)
             self._saved = self.ranks.agreed(lambda: self.folder.claim(options))
@@ -124,8 +128,9 @@ class Run:
 
     @property
     def _vigour(self) -> float:
-        """1 for the first half of the run, then falling to 0."""
-        return min(1.0, 2 * (1 - self.progress))
+        """1 until the run begins to cool, then falling to 0."""
+        left = 1 - self.progress
+        return 1.0 if left >= self.options.cooling else left / self.options.cooling
 
     @property
     def learning_rate(self) -> float:
@@ -142,10 +147,6 @@ class Run:
 
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.device)
-
-    def compact(self, inputs: Tensor) -> Tensor:
-        """Inputs in the precision that the layers will use."""
-        return inputs.bfloat16() if half_precision(self.device)._enabled else inputs
 
     def minibatches(self, samples: int, generator: torch.Generator) -> Iterator[Tensor]:
         for _ in range(self.options.epochs if samples else 0):
@@ -200,11 +201,10 @@ class Run:
         self._report.conclude(self.rows[-1], match.play().record(0))
 
     def _agent(self) -> TrainedAgent:
-        return TrainedAgent(0, self.settings["edition"], self._checkpoint())
+        return TrainedAgent(0, self.edition, self._checkpoint())
 
     def _checkpoint(self) -> Checkpoint:
-        edition = self.settings["edition"]
-        facts = self.options.algo, self.samples, edition.name, edition.fingerprint
+        facts = self.options.algo, self.samples, self.edition.name, self.edition.fingerprint
         return Checkpoint(*self._export(), *facts)
 
     def _measure(self) -> float:

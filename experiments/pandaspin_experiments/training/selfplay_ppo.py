@@ -10,11 +10,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from pandaspin_agents.network import Network
 from pandaspin_env.engine.actions import MAX_PLAYERS
+from pandaspin_env.engine.observation import OBSERVATION_SIZE
 
 from .arena import Arena
 from .choices import Choices
+from .critics import Plain, Seats
 from .encoding import ramps
 from .models import ActionLayer, Inputs, from_numpy, half_precision, perceptron, to_numpy
 from .muon import optimisers
@@ -24,24 +25,29 @@ CLIP = 0.2
 
 
 class ActorCritic(nn.Module):
-    def __init__(self, hidden: tuple[int, ...], central: bool) -> None:
+    def __init__(self, run: Run) -> None:
         super().__init__()
-        self.inputs = Inputs(ramps(secrets=central))
-        self.known = len(ramps().index)  # the secrets come after these, out of the policy's sight
-        self.policy = perceptron(self.known, hidden, ActionLayer(hidden[-1]))
-        self.critic = perceptron(self.inputs.width, hidden, nn.Linear(hidden[-1], MAX_PLAYERS))
+        self.inputs, self.head, kind = (
+            Inputs(ramps()),
+            ActionLayer(run.hidden[-1]),
+            run.options.critic,
+        )
+        self.policy = perceptron(self.inputs.width, run.hidden, self.head)
+        self.critic: Plain | Seats = (
+            Seats(run.hidden, run.edition)
+            if kind == "seats"
+            else Plain(run.hidden, kind == "state")
+        )
 
-    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """A score for each action, and a value for each seat from the one to move."""
-        with half_precision(inputs.device):
-            return self.policy(inputs[:, : self.known]), self.critic(inputs).float()
-
-    def export(self) -> tuple[Network, Network]:
-        return to_numpy(ramps(), self.policy), to_numpy(self.inputs.ramps, self.critic)
+    def forward(self, positions: Tensor) -> tuple[Tensor, Tensor]:
+        """A score for each action, from the mover's observation alone, and each seat's value."""
+        observations = positions[:, :OBSERVATION_SIZE].to(self.head.weight.device)
+        with half_precision(observations.device):
+            return self.policy(self.inputs(observations)), self.critic(positions)
 
 
 class Samples(NamedTuple):
-    inputs: Tensor
+    positions: Tensor
     masks: Tensor
     actions: Tensor
     log_probs: Tensor
@@ -51,27 +57,24 @@ class Samples(NamedTuple):
 
 
 def train(run: Run) -> None:
-    options = run.options
     with run.seeded():
-        model = ActorCritic(run.hidden, options.central_critic).to(run.device)
+        model = ActorCritic(run).to(run.device)
     if run.start:
-        from_numpy(run.start.policy, ramps(), model.policy)
-        if (
-            run.start.critic
-            and len(run.start.critic.ramps.index) == model.inputs.width > model.known
-        ):
-            from_numpy(run.start.critic, model.inputs.ramps, model.critic)
-    run.attach(model, optimisers(model.policy, model.critic), model.export)
+        from_numpy(run.start.policy.layers, model.policy)
+        model.critic.take(run.start.critic)
+    heads = [model.head, model.critic.head]
+    run.attach(
+        model, optimisers(model, heads), lambda: (to_numpy(model.policy), model.critic.export())
+    )
     shared = run.ranks.share(model)
-    arena = Arena(options, run.opponents, run.draw_seed())
+    arena = Arena(run.options, run.opponents, run.draw_seed())
 
     while run.going():
         generator = torch.Generator(run.device).manual_seed(run.draw_seed())
         samples = collect(model, arena, run, generator)
         for batch in run.minibatches(len(samples.actions), generator):
-            run.descend(
-                loss(shared, Samples(*(part.index_select(0, batch) for part in samples)), run)
-            )
+            chosen = Samples(*(part.index_select(0, batch.to(part.device)) for part in samples))
+            run.descend(loss(shared, chosen, run))
         run.count(len(samples.actions))
 
 
@@ -81,15 +84,15 @@ def collect(model: ActorCritic, arena: Arena, run: Run, generator: torch.Generat
     players = run.tensor(arena.players)
     steps, outcomes, values, orders = [], [], [], []
     for step in range(run.options.steps + 1):
-        positions, masks, seats = map(run.tensor, arena.look())
-        inputs = run.compact(model.inputs(positions))
-        scores, value = model(inputs)
-        orders.append(clockwise(seats, players))
+        now = arena.look()
+        positions, masks = torch.from_numpy(now.positions), run.tensor(now.masks)
+        scores, value = model(positions)
+        orders.append(clockwise(run.tensor(now.seats), players))
         values.append(torch.zeros_like(value).scatter(1, orders[-1], value))
         if step < run.options.steps:
             choices = Choices(scores, masks)
             actions = choices.sample(generator)
-            steps.append((inputs, masks, actions, choices.log_prob(actions)))
+            steps.append((positions, masks, actions, choices.log_prob(actions)))
             outcomes.append(tuple(map(run.tensor, arena.play(actions.cpu().numpy(), run.points))))
 
     rewards, ended = map(torch.stack, zip(*outcomes, strict=True))
@@ -98,8 +101,8 @@ def collect(model: ActorCritic, arena: Arena, run: Run, generator: torch.Generat
     returns = (gains + by_seat[:-1]).gather(2, order).flatten(0, 1)
     own = gains.gather(2, order)[..., 0].flatten()
     run.note(explained=1 - own.var() / returns[:, 0].var().clamp(min=1e-8))
-    inputs, masks, actions, log_probs = map(torch.cat, zip(*steps, strict=True))
-    return Samples(inputs, masks, actions, log_probs, own, returns)
+    positions, masks, actions, log_probs = map(torch.cat, zip(*steps, strict=True))
+    return Samples(positions, masks, actions, log_probs, own, returns)
 
 
 def clockwise(seats: Tensor, players: Tensor) -> Tensor:
@@ -118,7 +121,7 @@ def advantages(rewards: Tensor, ended: Tensor, values: Tensor, trust: float) -> 
 
 
 def loss(model: Callable[[Tensor], tuple[Tensor, Tensor]], batch: Samples, run: Run) -> Tensor:
-    scores, values = model(batch.inputs)
+    scores, values = model(batch.positions)
     choices = Choices(scores, batch.masks)
     change = choices.log_prob(batch.actions) - batch.log_probs
     ratio = change.exp()

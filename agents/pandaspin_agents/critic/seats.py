@@ -1,0 +1,182 @@
+"""A position as a row of small numbers for each seat, laid out the same whoever is to move.
+
+So a seat's hand looks the same before its move and after it, and the change in its value is the
+move's doing. The layout is part of the checkpoint format.
+"""
+
+import numpy as np
+
+from pandaspin_env.engine.actions import MAX_PLAYERS
+from pandaspin_env.engine.bets import KIND, LENGTH, LOW, TOP, WIDTH, Kind
+from pandaspin_env.engine.cards import CARDS, MANDATES, NONE, RANK_OF, SYMBOLS, VALUES, Symbol
+from pandaspin_env.engine.compiler import entry, kernel
+from pandaspin_env.engine.edition import BLUE, WHITE, Table
+from pandaspin_env.engine.imagine import declared_bet, standing_bet, which
+from pandaspin_env.engine.layout import Array, Bytes, Record, array
+from pandaspin_env.engine.observation import QUESTIONS, Position
+from pandaspin_env.engine.payment import stretch_tops
+from pandaspin_env.engine.primitives import blank, copy_record, ones, opened
+
+HAND_STEPS = np.array([1, 2, 3, 4, 5, 6, 7, 9, 11, 13])
+SHORT_STEPS = np.array([-3, -1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15])
+PILE_STEPS = np.array([1, 2, 8])
+COUNT_STEPS = np.array([1, 2, 3, 4])
+
+
+def small(*shape: int) -> Array:
+    return array(*shape, dtype=np.int8)
+
+
+class Common(Record):
+    """What is the same for all seats. A bet that is being paid for counts as standing."""
+
+    players: Array = small(MAX_PLAYERS)
+    ability: Array = small(MANDATES)
+    flags: Array = small(5)
+    pile: Array = small(len(PILE_STEPS))
+    kind: Array = small(len(Kind))
+    top: Array = small(VALUES)
+    length: Array = small(len(COUNT_STEPS))
+    width: Array = small(len(COUNT_STEPS))
+
+
+class Seat(Common):
+    white: Array = small(CARDS)
+    blue: Array = small(VALUES)
+    copies: Array = small(VALUES, len(COUNT_STEPS))
+    symbols: Array = small(SYMBOLS)
+    heralds: Array = small(1)
+    hand_size: Array = small(len(HAND_STEPS))
+    answers: Array = small(len(COUNT_STEPS))  # about how many of its bets beat the standing one
+    returning: Array = small(VALUES)  # what its laid cards would come back as
+    returning_symbols: Array = small(SYMBOLS)
+    laid: Array = small(len(COUNT_STEPS))
+    short: Array = small(len(SHORT_STEPS))  # of the target score
+    standing: Array = small(7)
+    turn: Array = small(MAX_PLAYERS)
+    question: Array = small(QUESTIONS)
+    pending: Array = small(SYMBOLS)
+
+
+class Tally(Record):
+    copies: Array = array(VALUES)
+    laid: int
+    laid_blue: int
+
+
+def seat_rows(positions: Bytes, edition: Bytes) -> tuple[Bytes, Array]:
+    """Each position's rows, from the seat to move, and how many each has."""
+    players = positions[:, Position.place("seated")].sum(axis=1)
+    rows = Seat.zeros(players.sum())
+    describe(positions, edition, rows)
+    return rows, players
+
+
+@entry
+def describe(positions: Bytes, edition: Bytes, rows: Bytes) -> None:
+    table, row = opened(edition, Table), 0
+    for index in range(len(positions)):
+        view, common = opened(positions[index], Position), blank(Common)
+        bet = standing_bet(view) if declared_bet(view) == NONE else declared_bet(view)
+        describe_common(view, table, bet, common)
+        for seat in range(MAX_PLAYERS):
+            if view.seated[seat]:
+                copy_record(common, opened(rows[row], Seat))
+                describe_seat(view, table, bet, seat, opened(rows[row], Seat))
+                row += 1
+
+
+@kernel
+def steps(amount: int, edges: Array, flags: Array) -> None:
+    for index in range(len(edges)):
+        flags[index] = amount >= edges[index]
+
+
+@kernel
+def describe_common(view: Position, table: Table, bet: int, common: Common) -> None:
+    for seat in range(MAX_PLAYERS):
+        common.players[seat] = view.seated[seat]
+    if view.abilities:
+        common.ability[table.ability[which(view.mandate)]] = 1
+    common.flags[0], common.flags[1] = view.variant, view.spinning
+    common.flags[2], common.flags[3] = view.forbidden, view.inverted
+    common.flags[4] = view.last_round
+    steps(view.pile, PILE_STEPS, common.pile)
+    if bet != NONE:
+        common.kind[KIND[bet]] = 1
+        for value in range(TOP[bet] + 1):
+            common.top[value] = 1
+        steps(LENGTH[bet] - 1, COUNT_STEPS, common.length)
+        steps(WIDTH[bet] - 1, COUNT_STEPS, common.width)
+
+
+@kernel
+def describe_seat(view: Position, table: Table, bet: int, seat: int, row: Seat) -> None:
+    tally, paying = blank(Tally), view.due > 0
+    describe_cards(view, table, seat, tally, row)
+    cards, wide = int(view.hand_sizes[seat]), 0
+    if seat == 0:
+        for question in range(QUESTIONS):
+            row.question[question] = view.question[question]
+        for symbol in range(len(view.symbols)):
+            row.pending[symbol] += view.symbols[symbol]
+        if paying:
+            cards -= tally.laid - view.laid_sizes[0] + view.due
+            tally.laid += view.due
+            for value in range(LOW[bet], TOP[bet] + 1):
+                tally.copies[value] -= WIDTH[bet]
+    for value in range(VALUES):
+        steps(tally.copies[value], COUNT_STEPS, row.copies[value])
+        wide |= int(bet != NONE and tally.copies[value] >= WIDTH[bet]) << value
+    if bet != NONE and view.in_trick[seat]:
+        tops = stretch_tops(wide, LENGTH[bet])
+        beating = tops & (1 << TOP[bet]) - 1 if view.inverted else tops >> TOP[bet] + 1
+        steps(ones(beating), COUNT_STEPS, row.answers)
+    steps(cards, HAND_STEPS, row.hand_size)
+    steps(tally.laid, COUNT_STEPS, row.laid)
+    steps(table.target_score - view.scores[seat], SHORT_STEPS, row.short)
+    row.turn[seat] = 1
+    row.standing[0], row.standing[1] = view.in_trick[seat], view.has_bet[seat]
+    row.standing[2] = seat == 0 if paying else view.maker[seat]
+    row.standing[3], row.standing[4] = view.shown_out[seat] > 0, view.shown_out[seat] == 1
+    row.standing[5], row.standing[6] = view.starter[seat], tally.laid_blue
+
+
+@kernel
+def describe_cards(view: Position, table: Table, seat: int, tally: Tally, row: Seat) -> None:
+    mandate = which(view.mandate)
+    herald = NONE if mandate == NONE else table.herald_value[mandate]
+    tally.laid_blue = view.laid_blue[seat]
+    for card in range(CARDS):
+        own = seat == 0 and view.hand_white[card] != 0
+        white = own or view.hidden[card] == 1 + seat or view.public[card] == 1 + seat
+        if white or view.public[card] == -1 - seat:
+            up = WHITE if white else BLUE
+            tally.copies[table.value[up, card]] += table.copies[up, card]
+            if seat == 0 and view.due > 0 and view.picked[card]:
+                tally.laid, tally.laid_blue = tally.laid + 1, tally.laid_blue | up
+                add_blue_side(
+                    table, card, row.returning, row.returning_symbols if white else row.pending
+                )
+            elif white:
+                row.white[card] = 1
+                row.heralds[0] += RANK_OF[card] == herald
+            else:
+                add_blue_side(table, card, row.blue, row.symbols)
+        elif abs(view.laid[card]) == 1 + seat:
+            tally.laid += 1
+            add_blue_side(table, card, row.returning, row.returning_symbols)
+    if tally.laid_blue:
+        for value in range(VALUES):
+            row.returning[value] = 0
+        for symbol in range(SYMBOLS):
+            row.returning_symbols[symbol] = 0
+
+
+@kernel
+def add_blue_side(table: Table, card: int, values: Array, symbols: Array) -> None:
+    values[table.value[BLUE, card]] += table.copies[BLUE, card]
+    symbols[Symbol.BAMBOO.value] += table.bamboo[card]
+    symbols[Symbol.PANDA.value] += table.pandas[card]
+    symbols[Symbol.FIRE.value] += table.fires[card]
+    symbols[Symbol.WATER.value] += table.water[BLUE, card]
