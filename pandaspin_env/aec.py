@@ -17,7 +17,7 @@ from .engine.layout import Bytes
 from .engine.primitives import opened
 from .engine.rewards import reward_forfeit
 from .engine.state import Settings
-from .errors import IllegalMoveError, SettingError, unknown
+from .errors import IllegalMoveError, SettingError, shown, unknown
 from .game import Game
 from .names import as_action, refusal
 from .rendering import RENDER_FPS, RENDER_MODES, Renderer
@@ -72,8 +72,8 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         """Begin this seed's game, or the next of the series, or go on from `options["record"]`."""
         follows = seed is None and self._seed is not None
         seed = one.seed_after(self._seed or 0) if follows else as_seed(seed)
-        if options and options.get("record") is not None:
-            game, seat = self._resume(options["record"], seed)
+        if (record := option(options, "record")) is not None:
+            game, seat = self._resume(record, seed)
         else:
             game = Game._begun(self._episodes.setup, seed)
             while (seat := game._reach_decision()) == one.GAME_OVER:  # only with tiny hands
@@ -96,11 +96,11 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         if self.render_mode == "human":
             self.render()
 
-    def step(self, action: int | None) -> None:
+    def step(self, action: Any) -> None:
         if not self._live:
             self._step_out(action)
             return
-        if type(action) not in _PLAIN or not 0 <= (action := int(action)) < ACTIONS:  # type: ignore[arg-type]
+        if type(action) not in _PLAIN or not 0 <= (action := int(action)) < ACTIONS:
             action = as_action(action)
         seat, self._seen = self.game._decide_and_look(action)
         if seat == one.ILLEGAL:
@@ -142,7 +142,8 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
             return super().last(observe)
         agent = self.agent_selection
         observation, self._seen = self._seen or self.observe(agent), None
-        return observation, self._cumulative_rewards[agent], False, False, self.infos[agent]
+        reward, info = self._cumulative_rewards[agent], self.infos[agent]
+        return observation, reward, self.terminations[agent], self.truncations[agent], info
 
     def state(self) -> Bytes:
         """The whole position, hidden cards included, for central critics."""
@@ -200,3 +201,10 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
     def _need_reset(self) -> None:
         if self._seed is None:
             raise SettingError("call reset() first")
+
+
+def option(options: Mapping[str, Any] | None, name: str) -> Any:
+    """One of a reset's options, or None. Libraries expect unknown ones to be ignored."""
+    if not isinstance(options, Mapping | None):
+        raise SettingError(f"options must be a dict, not {shown(options)}")
+    return options.get(name) if options else None

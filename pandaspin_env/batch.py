@@ -1,6 +1,7 @@
 """Thousands of games, stepped in one compiled call."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -95,7 +96,7 @@ class BatchEnv:
             self._seeds()[chosen] = seeds_from(seed, self.games)[chosen]
         elif self._step is not None:
             many.next_seeds(self._slots, chosen)
-        return self._run(np.where(chosen, many.RESTART, many.WAIT))
+        return self._run(np.where(chosen, many.RESTART, many.WAIT), self.threads)
 
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
         """Take one action in each game, for its seat to move. If any is refused, no game moves.
@@ -111,7 +112,10 @@ class BatchEnv:
             except IllegalMoveError as error:
                 raise IllegalMoveError(f"game {row}: {error}") from None
             raise IllegalMoveError(f"game {row}: {refusal(action, self._masks[row])}")
-        return self._run(numbers if where is None else np.where(moving, numbers, many.WAIT))
+        if where is None:
+            return self._run(numbers, self.threads)
+        few = np.count_nonzero(moving) < MIN_ROWS
+        return self._run(np.where(moving, numbers, many.WAIT), 1 if few else self.threads)
 
     def sample(self) -> Array:
         """A uniformly random legal action for each game. It changes no deal."""
@@ -158,12 +162,10 @@ class BatchEnv:
         if self._step is not None:  # a copy of a view no longer follows its array
             self._step = self._views()
 
-    def _run(self, orders: Array) -> Step:
+    def _run(self, orders: Array, threads: int) -> Step:
         games, table = (self._slots, self._menus, self._finished), self.edition._table
         outputs = (self._outcomes, self._observations, self._masks)
-        spread(
-            many.step_games, self.games, self.threads, *games, table, self._plan, orders, *outputs
-        )
+        spread(many.step_games, self.games, threads, *games, table, self._plan, orders, *outputs)
         self._step = self._step or self._views()
         return self._step
 
@@ -198,10 +200,13 @@ class BatchEnv:
 
 def as_flags(name: str, where: ArrayLike | None, games: int) -> Array:
     """A flag for each game, in a new array. None flags them all."""
-    flags = np.ones(games, bool) if where is None else np.array(where)
-    if flags.dtype != bool or flags.shape != (games,):
-        raise SettingError(f"{name} must be {games} booleans, not {shown(where)}")
-    return flags
+    if where is None:
+        return np.ones(games, bool)
+    with suppress(ValueError):  # a ragged list
+        flags = np.array(where)
+        if flags.dtype == bool and flags.shape == (games,):
+            return flags
+    raise SettingError(f"{name} must be {games} booleans, not {shown(where)}")
 
 
 def seeds_from(seed: int | Sequence[int] | None, games: int) -> Array:

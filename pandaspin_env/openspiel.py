@@ -81,6 +81,10 @@ class PandaSpinGame(pyspiel.Game):
         )
         super().__init__(_TYPE, info, params or {})
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """OpenSpiel's own pickling drops a Python game's attributes."""
+        return PandaSpinGame, (self.get_parameters(),)
+
     def new_initial_state(self) -> "PandaSpinState":
         return PandaSpinState(self)
 
@@ -181,7 +185,7 @@ class PandaSpinState(pyspiel.State):
     def _show_turn(self, game: Game, dealt: bool) -> None:
         for seat in range(game.players):
             if dealt:
-                hand = decode(game.observe(seat))["hand_white"].nonzero()[0]
+                hand = decode(game.observe(seat))["hand_white"].nonzero()[0].tolist()
                 self._memories[seat] += f"\nis dealt {' '.join(map(action_name, hand))}"
             self._see(game, seat)
 

@@ -41,6 +41,7 @@ class PandaSpinParallelEnv(ParallelEnv[str, dict[str, Bytes], int]):
 
     @property
     def game(self) -> Game:
+        self._table._need_reset()
         return self._table.game
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .aec import option
 from .batch import BatchEnv, Step, as_flags
 from .editions import Edition
 from .engine.layout import Array, Bytes
@@ -57,7 +58,7 @@ def reseed(opponents: Sequence[Opponent | None], seed: int) -> None:
 
 
 def refuse_records(*options: Mapping[str, Any] | None) -> None:
-    if any("record" in (each or ()) for each in options):
+    if any(option(each, "record") is not None for each in options):
         raise SettingError("a batch cannot start from a record; a single environment can")
 
 

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import gymnasium
 
 from . import spaces
-from .aec import PandaSpinEnv
+from .aec import PandaSpinEnv, option
 from .engine.layout import Array, Bytes
 from .errors import IllegalMoveError, SettingError
 from .game import Game
@@ -38,6 +38,7 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
 
     @property
     def game(self) -> Game:
+        self._table._need_reset()
         return self._table.game
 
     def reset(
@@ -48,7 +49,7 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
             super().reset(seed=(seed := as_seed(seed)))
             reseed(self._opponents, seed)
         self._reward = self._answer()
-        while not self._table._live and not (options or {}).get("record"):
+        while not self._table._live and option(options, "record") is None:
             self._table.reset()  # that game ended before the learner had a choice
             self._reward = self._answer()
         return self._show(), {}

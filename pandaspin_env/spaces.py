@@ -12,7 +12,7 @@ from .engine.observation import Observation, Position
 from .errors import SettingError
 
 
-class Actions(spaces.Discrete):  # type: ignore[type-arg]
+class Actions(spaces.Discrete):
     """`Discrete`, whose masked `sample` takes longer than two steps. This makes the same draws."""
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
@@ -27,7 +27,7 @@ def action_space() -> "spaces.Discrete[Any]":
     return spaces.Discrete(ACTIONS)
 
 
-def observation_space() -> spaces.Dict:
+def observation_space() -> Any:
     mask = spaces.Box(0, 1, (ACTIONS,), np.int8)
     return spaces.Dict({"observation": _box(Observation), "action_mask": mask})
 

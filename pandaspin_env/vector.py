@@ -5,9 +5,10 @@ from typing import Any, Unpack
 
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
+from gymnasium.vector.utils import batch_space, create_empty_array
 from numpy.typing import ArrayLike
 
+from .aec import option
 from .batch import as_flags
 from .engine.actions import SKIP
 from .engine.layout import Array, Bytes
@@ -51,13 +52,14 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         self.action_space = batch_space(self.single_action_space, games)
         # The batch restarts a game at once. These rows still show the old one's end.
         self._held = np.zeros(games, bool)
+        self._final: Any = create_empty_array(self.single_observation_space, games)
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         """Game i gets `seed + i`, or the list's. `options["reset_mask"]` restarts only some."""
         refuse_records(options)
-        chosen = as_flags("reset_mask", (options or {}).get("reset_mask"), self.num_envs)
+        chosen = as_flags("reset_mask", option(options, "reset_mask"), self.num_envs)
         seeds = self._seed_each(seed)
         seeded = chosen & [each is not None for each in seeds]
         self._seated.reset(None, chosen & ~seeded & ~self._held)
@@ -80,8 +82,9 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
             if self._mode == AutoresetMode.SAME_STEP:
                 infos = _final_infos(turn, ended, infos)
         if self._mode != AutoresetMode.SAME_STEP:
-            self._held, self._final = ended, turn.final
-            self._final_rows = np.flatnonzero(ended)
+            self._held = ended
+            for key, rows in turn.final.items():
+                self._final[key][ended] = rows
         observations = self._show(turn.observation)
         return observations, turn.reward.astype(float), turn.terminated, turn.truncated, infos
 
@@ -100,7 +103,7 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
     def _show(self, observations: Observations) -> Observations:
         if self._held.any():
             for key, rows in observations.items():
-                rows[self._held] = self._final[key][self._held[self._final_rows]]
+                rows[self._held] = self._final[key][self._held]
             observations["action_mask"][self._held, SKIP] = 1
         return observations
 

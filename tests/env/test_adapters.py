@@ -278,6 +278,19 @@ def test_the_parallel_environment_needs_only_the_movers_action():
     assert not same(env.step({mover: action})[0], seen)
 
 
+@pytest.mark.parametrize("adapter", [Aec, Parallel, Single, Vector])
+def test_options_must_be_a_dict(adapter):
+    with pytest.raises(SettingError, match="options must be a dict, not 5"):
+        adapter().env.reset(options=5)
+
+
+@pytest.mark.parametrize("where", [[0, 1, 1], [True], [[True], [True, False], []]])
+def test_bad_flags_are_refused(where):
+    table = begun(Batch)
+    with pytest.raises(SettingError, match="where must be 3 booleans"):
+        table.env.step(table.legal(), where)
+
+
 def test_the_action_space_makes_the_draws_of_gymnasiums_own():
     quick, usual = Aec().spaces()[1], gymnasium.spaces.Discrete(409, seed=0)
     quick.seed(0)

@@ -110,7 +110,7 @@ def test_a_resampled_state_keeps_what_the_seat_knows_and_nothing_else():
 
 
 def test_a_clone_and_a_pickle_play_on_alike():
-    state = dealt(load(episode="round"), 2)
+    state = dealt(pickle.loads(pickle.dumps(load(episode="round"))), 2)
     state.apply_action(state.legal_actions()[-1])
     states = [state.clone(), pickle.loads(pickle.dumps(state)), state]
     plays = [[each.information_state_string() for each in decisions(s, 0)] for s in states]

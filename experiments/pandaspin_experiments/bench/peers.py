@@ -33,7 +33,7 @@ class _Empty(pettingzoo.AECEnv[str, Any, Any]):
         self.agent_selection = self.agents[0]
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {name: {} for name in self.agents}
+        self.infos: dict[str, Any] = {name: {} for name in self.agents}
 
     def observe(self, agent: str) -> Any:
         return self._observation
