@@ -9,6 +9,7 @@ from pandaspin_env.files import FilePath
 from pandaspin_env.settings import as_edition
 
 from .base import Agent, Assessment
+from .champion import ChampionAgent
 from .checkpoints import Checkpoint, CheckpointError
 from .custom import load_class
 from .greedy import GreedyAgent
@@ -24,8 +25,9 @@ _AGENTS: dict[str, type[Agent]] = {
     "heuristic": HeuristicAgent,
     "search": SearchAgent,
     "ppo": TrainedAgent,
+    "champion": ChampionAgent,
 }
-_SEARCHERS = {"search": SearchAgent}
+_SEARCHERS = {"search": SearchAgent, "champion": ChampionAgent}
 LADDER = tuple(_AGENTS)
 """The built-in agents' names, weakest first."""
 

@@ -37,6 +37,9 @@ class Agent(ABC):
     def decide(self, observations: Bytes, masks: Bytes) -> Array:
         """A legal action for each row. Each has at least two to choose from."""
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}>"
+
     def reseed(self, seed: int | None) -> None:
         self.rng = np.random.default_rng(as_seed(seed))
 

@@ -4,13 +4,19 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from pandaspin_env import Edition
+from pandaspin_env.engine.cards import NONE
 from pandaspin_env.engine.layout import Array, Bytes
 from pandaspin_env.files import FilePath
 
 from .base import Agent, Assessment, as_rows
 from .checkpoints import SHIPPED, Checkpoint
+from .futures import Futures
 from .network import legal_scores, softmax
+
+REDEALS = 64
 
 
 class EditionWarning(UserWarning):
@@ -44,7 +50,13 @@ class TrainedAgent(Agent):
     def assess(self, observation: Mapping[str, Any]) -> Assessment:
         observations, masks = as_rows(observation)
         scores = legal_scores(self.checkpoint.policy, observations, masks)[0]
-        return Assessment(softmax(scores), None)
+        critic = self.checkpoint.critic
+        if critic is None:  # dmc's scores are values
+            return super().assess(observation)._replace(value=float(scores.max()))
+        # The critic may need the hidden cards, so it is shown redeals of them.
+        futures = Futures(observations[0], masks[0], np.arange(REDEALS), self.edition)
+        futures.play(np.full(REDEALS, NONE))
+        return Assessment(softmax(scores), float(futures.values(critic).mean()))
 
     def _warn_if_new(self) -> None:
         learned, edition = self.checkpoint, self.edition

@@ -1,8 +1,10 @@
 """The `pandaspin` command. It imports a command only to run it, so that `--help` is instant."""
 
 import argparse
+import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -22,6 +24,8 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a user's names may not fit a pipe's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(
         prog="pandaspin",
         description="Train, rate and play agents for the card game Panda Spin.",
@@ -46,6 +50,7 @@ def _run(command: str, argv: list[str]) -> int:
     from pandaspin_env import PandaSpinError
     from pandaspin_env.extras import MissingExtraError
 
+    warnings.formatwarning = lambda message, *_, **__: f"pandaspin {command}: warning: {message}\n"
     try:
         return import_module(f"{__package__}.commands.{command}").main(argv) or 0
     except BrokenPipeError:

@@ -4,7 +4,7 @@ from math import exp
 
 import numpy as np
 
-from pandaspin_env.engine.actions import ACTION_WORDS, nth_action
+from pandaspin_env.engine.actions import ACTION_WORDS, first_action
 from pandaspin_env.engine.cards import NONE
 from pandaspin_env.engine.chance import next_seed
 from pandaspin_env.engine.compiler import entry, kernel
@@ -117,7 +117,7 @@ def play_out(state: State, table: Table, ratings: Ratings) -> None:
     """The heuristic plays every seat to the round's end, each from what that seat may know."""
     while state.question < Question.DEAL and state.actions < LONGEST_ROUND:
         if state.choices == 1:
-            take_action(state, table, nth_action(state.legal, 0))
+            take_action(state, table, first_action(state.legal))
         else:
             follow(state, table, ratings, rate(state, table, ratings))
 

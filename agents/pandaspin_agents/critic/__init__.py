@@ -18,7 +18,7 @@ class SeatCritic:
     own: tuple[Layer, ...]
     joint: tuple[Layer, ...]
 
-    def values(self, positions: Bytes, seats: Array | int, edition: Edition) -> Array:
+    def values(self, positions: Bytes, seats: Array, edition: Edition) -> Array:
         """The reward that a seat, counted from the one to move, can expect in each position."""
         rows, players = seat_rows(positions, edition._table)
         starts = players.cumsum() - players

@@ -59,6 +59,7 @@ class Folder:
             self._lock.acquire(blocking=False)
         except Timeout:
             raise SettingError(f"another process is training in {self.path}") from None
+        storage.sweep(self.path)
         if not options.resume:
             return None
         state = self.load()

@@ -65,7 +65,7 @@ class TrainOptions(GameOptions):
     """What a point is worth beside the win, until it falls with the learning rate."""
     critic: Critic = "state"
     """What selfplay-ppo's critic sees: the mover's observation; also the opponents' hidden values,
-    from state(); or all of state(), seat by seat, which is slower and which champion needs."""
+    from state(); or all of state(), seat by seat, which is slower and learns more."""
 
     evaluate: tuple[str, ...] = ("random", "greedy", "heuristic", "ppo")
     """The agents that the curve is measured against."""

@@ -1,6 +1,5 @@
 """What a run shows of itself: the progress bar, TensorBoard, the table and the curve."""
 
-import csv
 import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,6 +15,8 @@ from pandaspin_agents.checkpoints import FILE_NAME
 
 from .. import storage
 from ..estimates import Estimate
+from ..plots import label
+from ..reports import as_csv
 from .options import TrainOptions
 
 FORMAT = 1
@@ -55,12 +56,8 @@ class Report:
         self.console.print(f"{samples:>12,} samples{'   wins against' if wins else ''}{wins}")
 
     def write(self, rows: Sequence[Row]) -> None:
-        columns = list(dict.fromkeys(name for row in rows for name in row))
-        text = io.StringIO()
-        table = csv.writer(text, lineterminator="\n")
-        table.writerow([*map(_as_text, columns), "format"])
-        table.writerows([*(row.get(name, "") for name in columns), FORMAT] for row in rows)
-        storage.write(self.folder / "progress.csv", text.getvalue())
+        table = as_csv([{**row, "format": FORMAT} for row in rows])
+        storage.write(self.folder / "progress.csv", table)
         picture = io.BytesIO()
         curve(rows, self.options).savefig(picture, format="png", dpi=120)
         storage.write(self.folder / "curve.png", picture.getvalue())
@@ -93,8 +90,8 @@ def curve(rows: Sequence[Row], options: TrainOptions) -> Figure:
                 [row[key] for row in known]
                 for key in ("samples", name, f"{name}_low", f"{name}_high")
             )
-            label = "against " + name.replace("$", r"\$")
-            (line,) = axes.plot(samples, mean, marker="o", markersize=3, label=label)
+            legend = f"against {label(name)}"
+            (line,) = axes.plot(samples, mean, marker="o", markersize=3, label=legend)
             axes.fill_between(samples, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
     axes.axhline(1 / options.players, color="grey", linestyle=":", label="even")
     axes.set(xlabel="samples", ylabel="games won, with 95% interval", ylim=(0, 1.02))
@@ -104,8 +101,3 @@ def curve(rows: Sequence[Row], options: TrainOptions) -> Figure:
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside right center", frameon=False)
     return figure
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pandaspin_agents import make
+from pandaspin_agents import Agent, make
 from pandaspin_agents.checkpoints import SHIPPED, Checkpoint
 from pandaspin_agents.critic import SeatCritic
 from pandaspin_agents.network import Network
@@ -56,7 +56,7 @@ class Run:
                 torch.set_num_threads(options.threads)
 
             # All that can be refused comes before the folder is made.
-            self.opponents = [None if n == SELF else make(n, 0, edition) for n in options.rivals]
+            self.opponents = [self._opponent(rival) for rival in options.rivals]
             self._judges = {name: make(name, 0, edition) for name in options.evaluate}
             self.start = None
             if options.start_from and not options.resume:
@@ -75,6 +75,11 @@ class Run:
 
     def __exit__(self, *error: Any) -> None:
         self._cleanup.close()
+
+    def _opponent(self, rival: str | Agent) -> Agent | None:
+        if isinstance(rival, Agent):
+            return rival
+        return None if rival == SELF else make(rival, 0, self.edition)
 
     # Before the loop.
 
@@ -194,7 +199,7 @@ class Run:
             self._evaluate()
             self._report.write(self.rows)
         rival = next(filter(None, self.opponents), None) or self._agent()
-        names = [self.options.algo, next((n for n in self.options.rivals if n != SELF), SELF)]
+        names = [self.options.algo, next((str(n) for n in self.options.rivals if n != SELF), SELF)]
         seating = np.array([[0] + [1] * (self.options.players - 1)])
         seeds = deal_seeds(self.options.seed, 1)
         match = Match([self._agent(), rival], seating, seeds, names, **self.settings)

@@ -1,0 +1,51 @@
+"""`champion`: the network's best actions, each played some way on over the same redeals."""
+
+import numpy as np
+
+from pandaspin_env import Edition
+from pandaspin_env.engine.layout import Array, Bytes
+from pandaspin_env.files import FilePath
+from pandaspin_env.settings import SEEDS, whole
+
+from .futures import Futures
+from .network import legal_scores
+from .trained import TrainedAgent
+
+CANDIDATES = 4
+MARGIN = 4.0  # an action whose log-probability is this far below the best is not tried
+TRUST = 0.01  # the reward that a unit of log-probability stands for
+DEPTH = 6  # decisions, by anyone, after the action
+MAX_SIMULATIONS = 100_000
+
+
+class ChampionAgent(TrainedAgent):
+    """`ppo` plays every seat of each simulation, and its critic values where that ends."""
+
+    def __init__(
+        self,
+        seed: int | None = None,
+        edition: Edition | FilePath | None = None,
+        simulations: int = 256,
+    ) -> None:
+        super().__init__(seed, edition)
+        self.simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
+
+    def decide(self, observations: Bytes, masks: Bytes) -> Array:
+        scores = legal_scores(self.checkpoint.policy, observations, masks)
+        return np.array(
+            [self._search(*row) for row in zip(observations, masks, scores, strict=True)]
+        )
+
+    def _search(self, observation: Bytes, mask: Bytes, scores: Array) -> int:
+        actions = np.argsort(-scores, kind="stable")[:CANDIDATES]
+        actions = actions[scores[actions] >= scores.max() - MARGIN]
+        if len(actions) == 1:
+            return int(actions[0])
+        seeds = self.rng.integers(SEEDS, size=-(-self.simulations // len(actions)))
+        futures = Futures(observation, mask, np.tile(seeds, len(actions)), self.edition)
+        futures.play(actions.repeat(len(seeds)))
+        for _ in range(DEPTH):
+            futures.follow(self.checkpoint.policy)
+        assert self.checkpoint.critic
+        means = futures.values(self.checkpoint.critic).reshape(len(actions), -1).mean(axis=1)
+        return int(actions[(means + TRUST * scores[actions]).argmax()])
