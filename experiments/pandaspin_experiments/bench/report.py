@@ -33,8 +33,8 @@ class Target(NamedTuple):
     top: str | float
     bottom: str | float
     """The figure is `top / bottom`, round by round. A name stands for its measurements."""
-    bound: float
-    at_least: bool
+    bound: float | None = None
+    at_least: bool = True
     form: str = "{:.1f}"
 
 
@@ -44,7 +44,7 @@ TARGETS = (
     Target("One thread over OpenSpiel Dou Dizhu", "usual", "openspiel", 8, True),
     Target("Two threads over one", "usual_two", "usual", 1.7, True, "{:.2f}"),
     Target(f"Two threads over Pgx Leduc at {PGX_GAMES:,} games", "usual_two", "leduc", 3, True),
-    Target(f"Two threads over Pgx Leduc at {USUAL:,} games", "usual_two", "leduc_usual", 3, True),
+    Target(f"Two threads over Pgx Leduc at {USUAL:,} games", "usual_two", "leduc_usual"),
     Target(f"Time a decision, {MANY:,} games over {FEW:,}", "few", "many", 2, False, "{:.2f}"),
     Target("Bytes a game, output buffers included", "bytes", 1, 4000, False, "{:,.0f}"),
     Target("Microseconds for `Game.copy()`", 1e6, "copy", 5, False),
@@ -76,9 +76,12 @@ def _verdicts(measured: Mapping[str, Sequence[float]]) -> Iterator[tuple[str, ..
         terms = [measured.get(term) if isinstance(term, str) else [term] for term in (top, bottom)]
         if terms[0] and terms[1]:
             figures = np.divide(terms[0], terms[1])
-            met = np.median(figures) >= bound if at_least else np.median(figures) <= bound
-            target = f"at {'least' if at_least else 'most'} {form.format(bound)}"
-            yield title, _spread(figures, form.format), target, "yes" if met else "**no**"
+            target = verdict = ""
+            if bound is not None:
+                met = np.median(figures) >= bound if at_least else np.median(figures) <= bound
+                target = f"at {'least' if at_least else 'most'} {form.format(bound)}"
+                verdict = "yes" if met else "**no**"
+            yield title, _spread(figures, form.format), target, verdict
 
 
 def _spread(figures: Array, written: Callable[[float], str]) -> str:

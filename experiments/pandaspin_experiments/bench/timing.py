@@ -1,5 +1,6 @@
 """Timing workloads by turns, so that a noisy moment falls on all of them alike."""
 
+import gc
 from collections.abc import Callable, Mapping
 from time import perf_counter
 
@@ -20,7 +21,11 @@ def by_turns(
 ) -> dict[str, list[float]]:
     """Each workload's rate in each round. Every other round runs them in reverse."""
     rates: dict[str, list[float]] = {name: [] for name in workloads}
-    for number in range(rounds):
-        for name in reversed(rates) if number % 2 else rates:
-            rates[name].append(rate(workloads[name], seconds))
+    gc.freeze()  # or one workload would now and then pay to sweep the libraries of all the others
+    try:
+        for number in range(rounds):
+            for name in reversed(rates) if number % 2 else rates:
+                rates[name].append(rate(workloads[name], seconds))
+    finally:
+        gc.unfreeze()
     return rates
