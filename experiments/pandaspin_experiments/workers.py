@@ -30,6 +30,8 @@ Finished = Generator[tuple[int, Any], None, None]
 """Each piece of work's place in the list, and its result, in the order that they finish."""
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+# loky would take the import of torch for a leak, and start the worker again.
+ROOMY = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**40)}
 CONNECT_SECONDS = 10
 LOOK_SECONDS = 5  # for workers that have joined
 AHEAD = 2  # jobs handed out for each worker: enough to keep it busy, and few weights in flight
@@ -59,7 +61,9 @@ def here(works: Sequence[Work]) -> Finished:
 
 
 def on_cores(works: Sequence[Work], workers: int) -> Finished:
-    pool = ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
+    pool = ProcessPoolExecutor(
+        workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | ROOMY
+    )
     try:
         yield from _hand_out(works, partial(pool.submit, _perform, None), lambda: workers)
     except BrokenExecutor:
