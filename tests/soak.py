@@ -41,6 +41,8 @@ class Soak:
     """Games with the same settings."""
     out: Path = Path("runs/soak.json")
     """The report, which is also where a rerun goes on from."""
+    workers: int = cores()
+    """Processes to use. It changes no game."""
     seconds: float = float("inf")
     """Stop after about this long."""
 
@@ -94,7 +96,7 @@ def soak(options):
     totals, earlier_runs, memory = Counter(report["totals"]), report["runs"], defaultdict(list)
     play_part(REPLAYED, ("round", 0))  # so that no worker compiles, which would count as memory
     began = time.monotonic()
-    with multiprocessing.get_context("spawn").Pool(cores()) as pool:
+    with multiprocessing.get_context("spawn").Pool(options.workers) as pool:
         results = pool.imap(partial(play_part, options.part), parts)
         for (episode, number), (counts, worker, megabytes) in zip(parts, results, strict=True):
             totals.update(counts)

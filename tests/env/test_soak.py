@@ -4,11 +4,10 @@ import pytest
 import soak
 
 
-def test_a_soak_that_is_stopped_goes_on_from_its_last_part(tmp_path, monkeypatch):
+def test_a_soak_that_is_stopped_goes_on_from_its_last_part(tmp_path):
     out = tmp_path / "soak.json"
-    monkeypatch.setattr(soak, "cores", lambda: 1)
     for _ in range(2):
-        soak.soak(soak.Soak(whole_games=50, one_round_games=50, part=50, out=out, seconds=0))
+        soak.soak(soak.Soak(50, 50, part=50, out=out, workers=1, seconds=0))
     report = json.loads(out.read_text())
     assert report["done"] == {"round": 1, "game": 1}
     assert 50 <= report["totals"]["whole_games"] < 100
