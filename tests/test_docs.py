@@ -15,7 +15,7 @@ from pandaspin_experiments.cli import COMMANDS
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-RUN_ELSEWHERE = ("libraries.md", "speed.md")  # by env/test_libraries.py, which checks the results
+RUN_ELSEWHERE = "libraries.md"  # by env/test_libraries.py, which checks the results
 SHELLS = ("sh", "bash", "console")
 
 
@@ -61,7 +61,7 @@ def pages_with(part):
     return pytest.mark.parametrize("page", list(filter(part, PAGES)), ids=lambda page: page.name)
 
 
-@pages_with(lambda page: blocks(page, "python") and page.name not in RUN_ELSEWHERE)
+@pages_with(lambda page: blocks(page, "python") and page.name != RUN_ELSEWHERE)
 def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
