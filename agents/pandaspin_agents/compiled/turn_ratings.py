@@ -104,7 +104,7 @@ def in_this_trick(state: State, table: Table, outlook: Outlook, threats: Threats
 @kernel
 def payment_worth(state: State, table: Table, outlook: Outlook, threats: Threats) -> float:
     """The declared bet, paid with the picked cards: it wins the trick, or it is beaten."""
-    bet, picked = state.declared, among(state.picked, state.picked)
+    bet, picked = state.declared, (state.picked[0], state.picked[1])
     left = without(state.hands[state.seat], picked)
     shed = hand_worth(table, outlook, left, state.blue)
     won = shed + lead_worth(count(left))
@@ -116,7 +116,7 @@ def payment_worth(state: State, table: Table, outlook: Outlook, threats: Threats
     worth = chance * lost + (1 - chance) * won
     for card in each(among(picked, state.blue)):
         worth += CASHING * symbols_worth(table, outlook, card)
-    if is_empty(heralds(state, picked)):
+    if is_empty(heralds(state, state.picked)):
         return worth + FORCED_OFFER * needs_ability(state, bet)
     if state.ability == Ability.SCARE or state.ability == Ability.BURY:
         sure = won if state.ability == Ability.SCARE else shed + STAYING_IN

@@ -4,6 +4,8 @@ So a seat's hand looks the same before its move and after it, and the change in 
 move's doing. The layout is part of the checkpoint format.
 """
 
+from typing import Any
+
 import numpy as np
 
 from pandaspin_env.engine.actions import MAX_PLAYERS
@@ -23,7 +25,7 @@ PILE_STEPS = np.array([1, 2, 8])
 COUNT_STEPS = np.array([1, 2, 3, 4])
 
 
-def small(*shape: int) -> Array:
+def small(*shape: int) -> Any:
     return array(*shape, dtype=np.int8)
 
 
@@ -32,7 +34,11 @@ class Common(Record):
 
     players: Array = small(MAX_PLAYERS)
     ability: Array = small(MANDATES)
-    flags: Array = small(5)
+    variant: int = small()
+    spinning: int = small()
+    forbidden: int = small()
+    inverted: int = small()
+    last_round: int = small()
     pile: Array = small(len(PILE_STEPS))
     kind: Array = small(len(Kind))
     top: Array = small(VALUES)
@@ -45,14 +51,20 @@ class Seat(Common):
     blue: Array = small(VALUES)
     copies: Array = small(VALUES, len(COUNT_STEPS))
     symbols: Array = small(SYMBOLS)
-    heralds: Array = small(1)
+    heralds: int = small()
     hand_size: Array = small(len(HAND_STEPS))
-    answers: Array = small(len(COUNT_STEPS))  # about how many of its bets beat the standing one
+    answers: Array = small(len(COUNT_STEPS))
     returning: Array = small(VALUES)  # what its laid cards would come back as
     returning_symbols: Array = small(SYMBOLS)
     laid: Array = small(len(COUNT_STEPS))
     short: Array = small(len(SHORT_STEPS))  # of the target score
-    standing: Array = small(7)
+    in_trick: int = small()
+    has_bet: int = small()
+    maker: int = small()
+    shown_out: int = small()
+    first_out: int = small()
+    starter: int = small()
+    laid_blue: int = small()
     turn: Array = small(MAX_PLAYERS)
     question: Array = small(QUESTIONS)
     pending: Array = small(SYMBOLS)
@@ -61,7 +73,6 @@ class Seat(Common):
 class Tally(Record):
     copies: Array = array(VALUES)
     laid: int
-    laid_blue: int
 
 
 def seat_rows(positions: Bytes, edition: Bytes) -> tuple[Bytes, Array]:
@@ -88,6 +99,7 @@ def describe(positions: Bytes, edition: Bytes, rows: Bytes) -> None:
 
 @kernel
 def steps(amount: int, edges: Array, flags: Array) -> None:
+    """Write an amount as a flag for each edge that it reaches."""
     for index in range(len(edges)):
         flags[index] = amount >= edges[index]
 
@@ -97,10 +109,11 @@ def describe_common(view: Position, table: Table, bet: int, common: Common) -> N
     for seat in range(MAX_PLAYERS):
         common.players[seat] = view.seated[seat]
     if view.abilities:
-        common.ability[table.ability[which(view.mandate)]] = 1
-    common.flags[0], common.flags[1] = view.variant, view.spinning
-    common.flags[2], common.flags[3] = view.forbidden, view.inverted
-    common.flags[4] = view.last_round
+        for ability in range(len(common.ability)):
+            common.ability[ability] = ability == table.ability[which(view.mandate)]
+    common.variant, common.spinning = view.variant, view.spinning
+    common.forbidden, common.inverted = view.forbidden, view.inverted
+    common.last_round = view.last_round
     steps(view.pile, PILE_STEPS, common.pile)
     if bet != NONE:
         common.kind[KIND[bet]] = 1
@@ -114,39 +127,46 @@ def describe_common(view: Position, table: Table, bet: int, common: Common) -> N
 def describe_seat(view: Position, table: Table, bet: int, seat: int, row: Seat) -> None:
     tally, paying = blank(Tally), view.due > 0
     describe_cards(view, table, seat, tally, row)
-    cards, wide = int(view.hand_sizes[seat]), 0
+    cards = int(view.hand_sizes[seat])
     if seat == 0:
         for question in range(QUESTIONS):
             row.question[question] = view.question[question]
         for symbol in range(len(view.symbols)):
             row.pending[symbol] += view.symbols[symbol]
-        if paying:
+        if paying:  # as if the rest of the bet were laid already
             cards -= tally.laid - view.laid_sizes[0] + view.due
             tally.laid += view.due
             for value in range(LOW[bet], TOP[bet] + 1):
                 tally.copies[value] -= WIDTH[bet]
     for value in range(VALUES):
         steps(tally.copies[value], COUNT_STEPS, row.copies[value])
-        wide |= int(bet != NONE and tally.copies[value] >= WIDTH[bet]) << value
     if bet != NONE and view.in_trick[seat]:
-        tops = stretch_tops(wide, LENGTH[bet])
-        beating = tops & (1 << TOP[bet]) - 1 if view.inverted else tops >> TOP[bet] + 1
-        steps(ones(beating), COUNT_STEPS, row.answers)
+        steps(likely_answers(tally, bet, view.inverted), COUNT_STEPS, row.answers)
     steps(cards, HAND_STEPS, row.hand_size)
     steps(tally.laid, COUNT_STEPS, row.laid)
     steps(table.target_score - view.scores[seat], SHORT_STEPS, row.short)
     row.turn[seat] = 1
-    row.standing[0], row.standing[1] = view.in_trick[seat], view.has_bet[seat]
-    row.standing[2] = seat == 0 if paying else view.maker[seat]
-    row.standing[3], row.standing[4] = view.shown_out[seat] > 0, view.shown_out[seat] == 1
-    row.standing[5], row.standing[6] = view.starter[seat], tally.laid_blue
+    row.in_trick, row.has_bet = view.in_trick[seat], view.has_bet[seat]
+    row.maker = seat == 0 if paying else view.maker[seat]
+    row.shown_out, row.first_out = view.shown_out[seat] > 0, view.shown_out[seat] == 1
+    row.starter = view.starter[seat]
+
+
+@kernel
+def likely_answers(tally: Tally, bet: int, inverted: int) -> int:
+    """A guess at how many bets a hand could answer with. It leaves out water and bombs."""
+    wide = 0
+    for value in range(VALUES):
+        wide |= int(tally.copies[value] >= WIDTH[bet]) << value
+    tops = stretch_tops(wide, LENGTH[bet])
+    return ones(tops & (1 << TOP[bet]) - 1 if inverted else tops >> TOP[bet] + 1)
 
 
 @kernel
 def describe_cards(view: Position, table: Table, seat: int, tally: Tally, row: Seat) -> None:
     mandate = which(view.mandate)
     herald = NONE if mandate == NONE else table.herald_value[mandate]
-    tally.laid_blue = view.laid_blue[seat]
+    row.laid_blue = view.laid_blue[seat]
     for card in range(CARDS):
         own = seat == 0 and view.hand_white[card] != 0
         white = own or view.hidden[card] == 1 + seat or view.public[card] == 1 + seat
@@ -154,19 +174,18 @@ def describe_cards(view: Position, table: Table, seat: int, tally: Tally, row: S
             up = WHITE if white else BLUE
             tally.copies[table.value[up, card]] += table.copies[up, card]
             if seat == 0 and view.due > 0 and view.picked[card]:
-                tally.laid, tally.laid_blue = tally.laid + 1, tally.laid_blue | up
-                add_blue_side(
-                    table, card, row.returning, row.returning_symbols if white else row.pending
-                )
+                tally.laid, row.laid_blue = tally.laid + 1, row.laid_blue | up
+                symbols = row.returning_symbols if white else row.pending
+                add_blue_side(table, card, row.returning, symbols)
             elif white:
                 row.white[card] = 1
-                row.heralds[0] += RANK_OF[card] == herald
+                row.heralds += RANK_OF[card] == herald
             else:
                 add_blue_side(table, card, row.blue, row.symbols)
         elif abs(view.laid[card]) == 1 + seat:
             tally.laid += 1
             add_blue_side(table, card, row.returning, row.returning_symbols)
-    if tally.laid_blue:
+    if row.laid_blue:
         for value in range(VALUES):
             row.returning[value] = 0
         for symbol in range(SYMBOLS):

@@ -3,13 +3,20 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown, unknown
 from pandaspin_env.settings import check_game, whole
 
 from ..options import GameOptions
+
+if TYPE_CHECKING:
+    from pandaspin_agents import Agent
+
+    Rival = str | Agent
+else:
+    Rival = str  # all that a command line can give
 
 Algo = Literal["maskable-ppo", "selfplay-ppo", "dmc"]
 Critic = Literal["observation", "state", "seats"]
@@ -24,7 +31,7 @@ class TrainOptions(GameOptions):
 
     algo: Algo = "maskable-ppo"
     """The algorithm."""
-    opponents: tuple[str, ...] = ()
+    opponents: tuple[Rival, ...] = ()
     """Agents to learn against, or 'self'. By default greedy for maskable-ppo, else self."""
     samples: int | None = None
     """Stop after so many of the learner's decisions. With no other limit, 2,000,000."""
@@ -83,7 +90,7 @@ class TrainOptions(GameOptions):
     """Print nothing."""
 
     @property
-    def rivals(self) -> tuple[str, ...]:
+    def rivals(self) -> tuple[Rival, ...]:
         return self.opponents or (("greedy",) if self.algo == "maskable-ppo" else (SELF,))
 
     @property

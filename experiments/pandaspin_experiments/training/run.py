@@ -209,8 +209,8 @@ class Run:
         return TrainedAgent(0, self.edition, self._checkpoint())
 
     def _checkpoint(self) -> Checkpoint:
-        facts = self.options.algo, self.samples, self.edition.name, self.edition.fingerprint
-        return Checkpoint(*self._export(), *facts)
+        (policy, critic), name, cards = self._export(), self.edition.name, self.edition.fingerprint
+        return Checkpoint(policy, critic, self.options.algo, self.samples, name, cards)
 
     def _measure(self) -> float:
         """How much of the budget is spent, by the first rank's clock."""

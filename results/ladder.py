@@ -1,0 +1,38 @@
+"""Measures one agent of the ladder against a table of a lower one, at 2 to 5 players."""
+
+import sys
+from pathlib import Path
+
+from pandaspin_experiments import storage
+from pandaspin_experiments.tournaments import tournament
+
+FILE, SEED = Path(__file__).with_name("ladder.json"), 2026
+# Deals, by the number of players.
+QUICK, SLOW = {2: 2000, 3: 1200, 4: 800, 5: 600}, {2: 310, 3: 100, 4: 140, 5: 50}
+RUNGS = {
+    "heuristic": ("greedy", QUICK),
+    "search": ("heuristic", SLOW),
+    "ppo": ("heuristic", QUICK),
+    "champion": ("ppo", SLOW),
+}
+
+
+def measure(agent, scale):
+    (opponent, sizes), cells = RUNGS[agent], []
+    for players, deals in sizes.items():
+        out = f"runs/reproduce/ladder-{scale}/{agent}-{players}"
+        deals = max(2, deals // scale)
+        results = tournament([agent, opponent], deals, SEED, players=players, alone=True, out=out)
+        own = results.standings[agent]
+        print(f"{agent} over {opponent}, {players} players: {own['win_rate']:.1%}", flush=True)
+        figures = {"win_rate": own["win_rate"]._asdict(), "ms_per_move": own["ms_per_move"]}
+        cells.append({"players": players, "deals": deals, **figures})
+    return {"opponent": opponent, "cells": cells, "versions": results.about["versions"]}
+
+
+if __name__ == "__main__":
+    agent, scale = sys.argv[1], int(sys.argv[2])
+    rungs = storage.read_json(FILE, 1)["rungs"] if FILE.exists() else {}
+    rungs[agent] = measure(agent, scale)
+    in_order = {name: rungs[name] for name in RUNGS if name in rungs}
+    storage.write_json(FILE, {"format": 1, "seed": SEED, "rungs": in_order})

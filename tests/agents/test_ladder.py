@@ -1,0 +1,163 @@
+"""What holds for every agent of the ladder."""
+
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+from designing import some_edition
+from pandaspin_agents import LADDER, make
+from pandaspin_env import BatchEnv, Game, IllegalMoveError, SettingError, pandaspin_v0
+from pandaspin_env.engine.cards import ANIMAL_NAMES
+from processes import run_python
+
+NAMES = [f"{name}@6" if name in ("search", "champion") else name for name in LADDER]
+every_agent = pytest.mark.parametrize("name", NAMES)
+
+
+def positions(players, seed, every=5):
+    """Positions of a random game, with the switches drawn at random."""
+    game, rng = Game(players, seed, abilities=None, variant=None), random.Random(seed)
+    for _ in range(120):
+        if game.to_move is None:
+            return
+        if rng.randrange(every) == 0:
+            yield game
+        game.play(rng.choice(game.legal_moves()))
+
+
+def games_finished(agent, batch, steps):
+    """`BatchEnv` raises on an illegal action."""
+    step, finished = batch.reset(), np.zeros(batch.games, bool)
+    for _ in range(steps):
+        step = batch.step(agent.act(step._asdict()), ~finished)
+        finished |= step.terminated
+        if finished.all():
+            break
+    return finished.sum()
+
+
+@every_agent
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_it_plays_every_setting_to_the_end(name, players):
+    games = 3 if "@" in name else 40
+    batch = BatchEnv(games, players, players, abilities=None, variant=None, episode="round")
+    assert games_finished(make(name, 0), batch, 1000) == games
+
+
+@every_agent
+def test_it_answers_the_questions_of_every_mandate(name):
+    agent = make(name, 0)
+    for seed, mandate in enumerate(ANIMAL_NAMES):
+        batch = BatchEnv(1 if "@" in name else 20, 2, seed, mandate=mandate, episode="round")
+        assert games_finished(agent, batch, 1000) == batch.games
+
+
+@every_agent
+@pytest.mark.filterwarnings("ignore::pandaspin_agents.EditionWarning")
+def test_it_plays_other_editions(name):
+    finished = 0
+    for seed in range(3 if "@" in name else 12):
+        edition = some_edition(seed)
+        batch = BatchEnv(2, 2 + seed % 4, seed, edition=edition, variant=None, episode="round")
+        finished += games_finished(make(name, 0, edition), batch, 150)
+    assert finished > 0
+
+
+@every_agent
+def test_redealing_the_unknown_leaves_its_move_the_same(name):
+    compared = 0
+    for players in range(2, 6):
+        for game in positions(players, seed=players):
+            other = game.determinize(game.to_move, seed=compared)
+            assert make(name, 1).choose(game) == make(name, 1).choose(other)
+            compared += 1
+    assert compared > 40
+
+
+@every_agent
+def test_its_seed_alone_decides_its_moves(name):
+    def moves(agent, disturbance):
+        random.seed(disturbance)
+        np.random.seed(disturbance)  # noqa: NPY002
+        before = pickle.dumps(np.random.get_state())  # noqa: NPY002
+        chosen = [agent.choose(game) for game in positions(3, seed=1)]
+        assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
+        return chosen
+
+    agent = make(name, 5)
+    copy = pickle.loads(pickle.dumps(agent))
+    first = moves(agent, 1)
+    agent.reseed(5)
+    assert moves(agent, 2) == moves(copy, 3) == first
+
+
+@pytest.mark.parametrize("name", ["greedy", "heuristic", "ppo"])
+def test_a_batch_gets_the_actions_that_its_rows_get_alone(name):
+    agent, batch = make(name), BatchEnv(64, 4, seed=0, variant=True)
+    step = batch.reset()
+    for _ in range(30):
+        step = batch.step(batch.sample())
+    rows = zip(step.observation, step.action_mask, strict=True)
+    alone = [agent.act({"observation": row, "action_mask": mask}) for row, mask in rows]
+    assert agent.act(step._asdict()).tolist() == alone
+
+
+@pytest.mark.parametrize("name", ["greedy", "heuristic", "search@6", "champion@6"])
+def test_numbers_that_are_no_observation_are_refused(name):
+    space = pandaspin_v0.env().observation_space("player_0")
+    space.seed(0)
+    agent, refused = make(name, 0), 0
+    for _ in range(50):
+        nonsense = space.sample()
+        try:
+            assert nonsense["action_mask"][agent.act(nonsense)]
+        except SettingError as error:
+            refused += "no position in the edition" in str(error)
+    assert refused > 0
+
+
+@every_agent
+def test_a_seat_that_is_not_to_move_has_no_action(name):
+    game = Game(2, seed=0)
+    with pytest.raises(IllegalMoveError, match="not to move"):
+        make(name).act(game.observe(1 - game.to_move))
+
+
+def test_random_is_uniform_over_the_legal_actions():
+    game = Game(2, seed=0)
+    seen = game.observe(game.to_move)
+    many = {key: np.tile(value, (6000, 1)) for key, value in seen.items()}
+    actions, counts = np.unique(make("random", 0).act(many), return_counts=True)
+    assert actions.tolist() == np.flatnonzero(seen["action_mask"]).tolist()
+    assert abs(counts - counts.mean()).max() < 4 * counts.mean() ** 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("heurstic", "did you mean 'heuristic'"),
+        ("", "unknown agent"),
+        ("search@many", "whole number, not 'many'"),
+        ("search@0", "simulations must be"),
+        ("greedy@5", "unknown agent"),
+        (3, "its name or its path"),
+    ],
+)
+def test_a_bad_name_is_explained(name, message):
+    with pytest.raises(SettingError, match=message):
+        make(name)
+
+
+def test_the_trained_agents_need_no_torch():
+    script = """
+        import sys
+        from pandaspin_agents import make
+        from pandaspin_env import Game
+        game = Game(2, seed=0)
+        for name in ("ppo", "champion"):
+            game.play(make(name, 0).choose(game))
+        print(len(game.record()["rounds"][0]["moves"]), "torch" in sys.modules)
+    """
+    assert run_python(script).split() == ["2", "False"]
