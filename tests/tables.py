@@ -1,5 +1,6 @@
 """The manual's tables that come from the code. `python tests/tables.py` brings them up to date."""
 
+import json
 import re
 from pathlib import Path
 
@@ -82,12 +83,26 @@ def record_limits():
     yield "A move", f"{moves.MAX_TEXT:,} characters"
 
 
+def soak_table():
+    report = json.loads((DOCS.parent / "results" / "soak.json").read_text())
+    workers = [worker for run in report["runs"] for worker in run["workers"]]
+    yield f"`{report['command']}`", "Result"
+    for name, count in sorted(report["totals"].items(), key=lambda total: -total[1]):
+        yield name.replace("one_round", "one-round").replace("_", " ").capitalize(), f"{count:,}"
+    yield (
+        "Least memory of a worker after its first part",
+        f"{min(w['first_mb'] for w in workers):.0f} MB",
+    )
+    yield "Most memory of a worker after any part", f"{max(w['most_mb'] for w in workers):.0f} MB"
+
+
 TABLES = {
     "spaces": space_table,
     "actions": action_table,
     "questions": question_table,
     "observation": lambda: field_table(Observation.fields),
     "state": lambda: field_table(list(Position.fields)[len(Observation.fields) :]),
+    "soak": soak_table,
     "rules": rule_table,
     "edition_limits": edition_limits,
     "record_limits": record_limits,
