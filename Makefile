@@ -6,7 +6,7 @@ BIN := .venv/bin
 install: .venv/with-train
 
 demo: .venv/with-train
-	$(BIN)/pandaspin train --algo maskable-ppo --players 2 --opponents greedy --minutes 3
+	$(BIN)/pandaspin train --algo maskable-ppo --players 2 --opponents greedy --minutes 3 --evaluate random greedy
 
 test: .venv/with-test
 	$(BIN)/ruff check .

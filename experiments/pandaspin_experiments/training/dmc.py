@@ -81,7 +81,7 @@ def play(model: ActionValues, arena: Arena, run: Run, generator: torch.Generator
     actions = Choices(values, masks).best()
     anything = Choices(torch.zeros_like(values[exploring]), masks[exploring])
     actions[exploring] = anything.sample(generator)
-    rewards, ended = map(run.tensor, arena.play(actions.cpu().numpy(), run.points))
+    rewards, ended = map(run.tensor, arena.play(actions.cpu().numpy(), run.now.points))
     summaries = positions[:, : Summary.nbytes]
     return (
         Samples(summaries, actions, games, seats, torch.zeros_like(rewards[:, 0])),

@@ -28,7 +28,7 @@ def train(run: Run) -> None:
     model = opponent.learner = MaskablePPO(
         "MultiInputPolicy",
         Rewarded(games, run),
-        learning_rate=lambda _: run.learning_rate,
+        learning_rate=lambda _: run.now.learning_rate,
         n_steps=options.steps,
         batch_size=min(options.minibatch, options.games * options.steps),
         n_epochs=options.epochs,
@@ -54,7 +54,7 @@ def train(run: Run) -> None:
 
     while run.going():
         set_random_seed(run.draw_seed())  # SB3 draws from the global generators
-        opponent.agent, model.ent_coef = next(opponents), run.entropy
+        opponent.agent, model.ent_coef = next(opponents), run.now.entropy
         model.learn(options.games * options.steps, reset_num_timesteps=False)
         logged = model.logger.name_to_value
         run.note(
@@ -103,7 +103,7 @@ class Rewarded(VecEnvWrapper):
 
     def step_wait(self) -> Any:
         observations, points, ended, infos = self.venv.step_wait()
-        rewards = self.run.points * points
+        rewards = self.run.now.points * points
         for game in np.flatnonzero(ended):
             if not infos[game]["TimeLimit.truncated"]:
                 rewards[game] += (

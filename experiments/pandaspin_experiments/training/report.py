@@ -17,11 +17,11 @@ from .. import storage
 from ..estimates import Estimate
 from ..plots import label
 from ..reports import as_csv
+from .judges import Row
 from .options import TrainOptions
+from .schedule import Schedule
 
 FORMAT = 1
-Row = Mapping[str, float]
-"""One evaluation: samples, seconds, games, and NAME, NAME_low and NAME_high for each opponent."""
 
 
 class Report:
@@ -43,35 +43,32 @@ class Report:
         self.task = self.bar.add_task("", total=1)
         self.bar.start()
 
-    def update(self, samples: int, progress: float, metrics: Row) -> None:
+    def update(self, now: Schedule, metrics: Mapping[str, float]) -> None:
         for name, value in metrics.items():
-            self.board.add_scalar(f"train/{name}", value, samples)
-        pace = f"{samples:,} samples, {metrics['samples_per_second']:,.0f} a second"
-        self.bar.update(self.task, completed=progress, description=pace)
+            self.board.add_scalar(f"train/{name}", value, now.samples)
+        pace = f"{now.samples:,} samples, {metrics['samples_per_second']:,.0f} a second"
+        self.bar.update(self.task, completed=now.progress, description=pace)
 
-    def evaluated(self, samples: int, rates: Mapping[str, Estimate]) -> None:
-        for name, rate in rates.items():
-            self.board.add_scalar(f"win_rate/{name}", rate.mean, samples)
-        wins = "".join(f"  {name} {rate.mean:6.1%}" for name, rate in rates.items())
-        self.console.print(f"{samples:>12,} samples{'   wins against' if wins else ''}{wins}")
+    def evaluated(self, rows: Sequence[Row]) -> None:
+        row, names = rows[-1], self.options.evaluate
+        for name in names:
+            self.board.add_scalar(f"win_rate/{name}", row[name], row["samples"])
+        wins = "".join(f"  {name} {row[name]:6.1%}" for name in names)
+        self.console.print(f"{row['samples']:>12,} samples{'   wins against' * bool(wins)}{wins}")
+        self._write(rows)
 
-    def write(self, rows: Sequence[Row]) -> None:
-        table = as_csv([{**row, "format": FORMAT} for row in rows])
-        storage.write(self.folder / "progress.csv", table)
-        picture = io.BytesIO()
-        curve(rows, self.options).savefig(picture, format="png", dpi=120)
-        storage.write(self.folder / "curve.png", picture.getvalue())
-
-    def conclude(self, row: Row, record: dict[str, Any]) -> None:
+    def conclude(self, rows: Sequence[Row], record: dict[str, Any]) -> None:
+        self._write(rows)
+        row = rows[-1]
         game, say = self.folder / "sample-game.json", self.console.print
         storage.write_json(game, record)
         self.bar.stop()
-        say(f"\nAfter {row['samples']:,} samples, at {self.options.players} players:")
+        players = self.options.players
+        say(f"\nAfter {row['samples']:,} samples, at {players} players, with 95% intervals:")
         for name in filter(row.__contains__, self.options.evaluate):
             rate = Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"])
             say(f"  against {name}, it wins {rate:.1%} of {row['games']:,} games")
-        say("The intervals are 95%, over duplicate deals.\n")
-        say(f"Agent:        {self.folder / FILE_NAME}")
+        say(f"\nAgent:        {self.folder / FILE_NAME}")
         say(f"Curve:        {self.folder / 'curve.png'}")
         say(f"Sample game:  {game}  (see it with 'pandaspin replay')")
         say(f"Logs:         tensorboard --logdir {self.folder}")
@@ -79,6 +76,13 @@ class Report:
     def close(self) -> None:
         self.bar.stop()
         self.board.close()
+
+    def _write(self, rows: Sequence[Row]) -> None:
+        table = as_csv([{**row, "format": FORMAT} for row in rows])
+        storage.write(self.folder / "progress.csv", table)
+        picture = io.BytesIO()
+        curve(rows, self.options).savefig(picture, format="png", dpi=120)
+        storage.write(self.folder / "curve.png", picture.getvalue())
 
 
 def curve(rows: Sequence[Row], options: TrainOptions) -> Figure:

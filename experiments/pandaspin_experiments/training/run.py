@@ -1,4 +1,4 @@
-"""What the trainers share: the budget, the schedule, evaluations and checkpoints."""
+"""What the trainers share: the loop around their updates, with its evaluations and checkpoints."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -19,16 +19,16 @@ from pandaspin_env import Edition, SettingError
 from pandaspin_env.engine.layout import Array
 
 from .. import storage
-from ..matches import Match, deal_seeds, win_rate
 from .encoding import ramps
 from .folder import Folder
+from .judges import Judges, Row
 from .options import SELF, TrainOptions
 from .ranks import Ranks
 from .report import Report
+from .schedule import Schedule
 
 SAVE_SECONDS = 30
 MAX_GRADIENT = 1.0
-LAST_EVALUATION = 5  # times the usual deals
 Export = Callable[[], tuple[Network, Network | SeatCritic | None]]
 
 
@@ -38,13 +38,13 @@ class Run:
     def __init__(self, options: TrainOptions) -> None:
         self.options, self.settings = options, options.game_settings()
         self.edition: Edition = self.settings["edition"]
-        self.samples, self.seconds, self.progress = 0, 0.0, 0.0
-        self.rows: list[dict[str, float]] = []
+        self.now = Schedule(options)
+        self._rows: list[Row] = []
         self._rng = np.random.default_rng(options.seed)  # the same on every rank
         self._notes: dict[str, list[float]] = defaultdict(list)
 
     def __enter__(self) -> Self:
-        options, edition = self.options, self.edition
+        options = self.options
         with ExitStack() as stack:
             self.ranks = Ranks(options.device)
             stack.callback(self.ranks.close)
@@ -57,13 +57,8 @@ class Run:
 
             # All that can be refused comes before the folder is made.
             self.opponents = [self._opponent(rival) for rival in options.rivals]
-            self._judges = {name: make(name, 0, edition) for name in options.evaluate}
-            self.start = None
-            if options.start_from and not options.resume:
-                source = SHIPPED if options.start_from == "ppo" else options.start_from
-                self.start = Checkpoint.load(source)
-                if not all(map(np.array_equal, self.start.policy.ramps, ramps())):
-                    raise SettingError(f"{source} has other inputs than this version trains")
+            self._judges = Judges(options)
+            self.start = None if options.resume else _starting_point(options.start_from)
             self.folder = Folder(self.ranks.agreed(lambda: Folder.of(options).path))
             stack.callback(self.folder.release)
             self._saved = self.ranks.agreed(lambda: self.folder.claim(options))
@@ -99,24 +94,18 @@ class Run:
             model.load_state_dict(saved["model"])
             for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
                 optimiser.load_state_dict(state)
-            self.samples, self.seconds, self.rows = (
-                saved["samples"],
-                saved["seconds"],
-                saved["rows"],
-            )
+            self.now, self._rows = self.now.after(saved["samples"], saved["seconds"]), saved["rows"]
             self._rng.bit_generator.state = saved["random"]
         for opponent in filter(None, self.opponents):
             opponent.reseed(self.draw_seed())
-        self.progress = self._measure()
         if self.ranks.leading:
             self._save()
-            self._report = Report(self.folder.path, self.options, self.samples)
+            self._report = Report(self.folder.path, self.options, self.now.samples)
             self._cleanup.callback(self._report.close)
-            verb = f"Resuming at {self.samples:,} samples" if saved else "Training"
+            verb = f"Resuming at {self.now.samples:,} samples" if saved else "Training"
             self._report.console.print(f"{verb} in {self.folder.path}, on {self.device}.")
-            if not self.rows:
+            if not self._rows:
                 self._evaluate()
-            self._report.write(self.rows)
 
     def draw_seed(self) -> int:
         """The next seed of this rank."""
@@ -127,28 +116,9 @@ class Run:
     def going(self) -> bool:
         for optimiser in self._optimisers:
             for group in optimiser.param_groups:
-                group["lr"] = self.learning_rate
+                group["lr"] = self.now.learning_rate
         self._began = perf_counter()
-        return self.progress < 1
-
-    @property
-    def _vigour(self) -> float:
-        """1 until the run begins to cool, then falling to 0."""
-        left = 1 - self.progress
-        return 1.0 if left >= self.options.cooling else left / self.options.cooling
-
-    @property
-    def learning_rate(self) -> float:
-        return self.options.learning_rate * self._vigour
-
-    @property
-    def entropy(self) -> float:
-        return self.options.entropy * (0.2 + 0.8 * self._vigour)
-
-    @property
-    def points(self) -> float:
-        """Points guide the early learning. By the end, only the win counts."""
-        return self.options.points * self._vigour
+        return self.now.progress < 1
 
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -174,66 +144,45 @@ class Run:
 
     def count(self, samples: int) -> None:
         """End an update of so many samples a rank. Evaluate and save when it is time."""
-        seconds, before = perf_counter() - self._began, self.progress
-        self.samples += samples * self.ranks.count
-        self.seconds += seconds
-        self.progress = self._measure()
-        self.note(samples_per_second=samples * self.ranks.count / seconds)
+        samples, seconds = samples * self.ranks.count, perf_counter() - self._began
+        before = self.now
+        self.now = before.after(samples, self.ranks.agreed(lambda: seconds))
+        self.note(samples_per_second=samples / seconds)
         metrics = {name: float(np.mean(values)) for name, values in self._notes.items()}
         self._notes.clear()
         if self.ranks.leading:
-            self._report.update(self.samples, self.progress, metrics)
+            self._report.update(self.now, metrics)
             parts = self.options.evaluations
-            if int(self.progress * parts) > int(before * parts):
+            if int(self.now.progress * parts) > int(before.progress * parts):
                 self._evaluate()
-                self._report.write(self.rows)
             elif perf_counter() - self._saved_at > SAVE_SECONDS:
                 self._save()
 
     # After the loop.
 
     def finish(self) -> None:
-        if not self.ranks.leading:
-            return
-        if self.rows[-1]["samples"] != self.samples:
-            self._evaluate()
-            self._report.write(self.rows)
-        rival = next(filter(None, self.opponents), None) or self._agent()
-        names = [self.options.algo, next((str(n) for n in self.options.rivals if n != SELF), SELF)]
-        seating = np.array([[0] + [1] * (self.options.players - 1)])
-        seeds = deal_seeds(self.options.seed, 1)
-        match = Match([self._agent(), rival], seating, seeds, names, **self.settings)
-        self._report.conclude(self.rows[-1], match.play().record(0))
+        if self.ranks.leading:
+            if self._rows[-1]["samples"] != self.now.samples:
+                self._evaluate()
+            agent, name = self._agent(), str(self.options.rivals[0])
+            record = self._judges.sample_game(agent, self.opponents[0] or agent, name)
+            self._report.conclude(self._rows, record)
 
     def _agent(self) -> TrainedAgent:
         return TrainedAgent(0, self.edition, self._checkpoint())
 
     def _checkpoint(self) -> Checkpoint:
         (policy, critic), name, cards = self._export(), self.edition.name, self.edition.fingerprint
-        return Checkpoint(policy, critic, self.options.algo, self.samples, name, cards)
-
-    def _measure(self) -> float:
-        """How much of the budget is spent, by the first rank's clock."""
-        samples, minutes = self.options.sample_limit or np.inf, self.options.minutes or np.inf
-        spent = max(self.samples / samples, self.seconds / 60 / minutes)
-        return self.ranks.agreed(lambda: min(1.0, spent))
+        return Checkpoint(policy, critic, self.options.algo, self.now.samples, name, cards)
 
     def _evaluate(self) -> None:
-        options, agent = self.options, self._agent()
-        deals = options.eval_deals * (LAST_EVALUATION if self.progress >= 1 else 1)
-        games, rates = deals * options.players, {}
-        row = {"samples": self.samples, "seconds": round(self.seconds, 2), "games": games}
-        for name, judge in self._judges.items():
-            judge.reseed(options.seed)
-            rate = rates[name] = win_rate(agent, judge, deals, options.seed, **self.settings)
-            columns = name, f"{name}_low", f"{name}_high"
-            row |= {column: round(value, 4) for column, value in zip(columns, rate, strict=True)}
-        if options.keep:
-            kept = self.folder.path / f"agent-{self.samples}.safetensors"
+        agent = self._agent()
+        self._rows.append(self._judges.rate(agent, self.now))
+        if self.options.keep:
+            kept = self.folder.path / f"agent-{self.now.samples}.safetensors"
             storage.write(kept, agent.checkpoint.to_bytes())
-        self.rows.append(row)
         self._save()
-        self._report.evaluated(self.samples, rates)
+        self._report.evaluated(self._rows)
 
     def _save(self) -> None:
         state = {
@@ -241,10 +190,19 @@ class Run:
             "model": self._model.state_dict(),
             "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
             "random": self._rng.bit_generator.state,
-            "samples": self.samples,
-            "seconds": self.seconds,
-            "rows": self.rows,
+            "samples": self.now.samples,
+            "seconds": self.now.seconds,
+            "rows": self._rows,
         }
         self.folder.save(self.options, state)
         storage.write(self.folder.agent, self._checkpoint().to_bytes())
         self._saved_at = perf_counter()
+
+
+def _starting_point(name: str | None) -> Checkpoint | None:
+    if not name:
+        return None
+    checkpoint = Checkpoint.load(SHIPPED if name == "ppo" else name)
+    if not all(map(np.array_equal, checkpoint.policy.ramps, ramps())):
+        raise SettingError(f"{name} has other inputs than this version trains")
+    return checkpoint

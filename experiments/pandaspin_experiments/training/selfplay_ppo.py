@@ -93,7 +93,9 @@ def collect(model: ActorCritic, arena: Arena, run: Run, generator: torch.Generat
             choices = Choices(scores, masks)
             actions = choices.sample(generator)
             steps.append((positions, masks, actions, choices.log_prob(actions)))
-            outcomes.append(tuple(map(run.tensor, arena.play(actions.cpu().numpy(), run.points))))
+            outcomes.append(
+                tuple(map(run.tensor, arena.play(actions.cpu().numpy(), run.now.points)))
+            )
 
     rewards, ended = map(torch.stack, zip(*outcomes, strict=True))
     by_seat, order = torch.stack(values), torch.stack(orders[:-1])
@@ -135,4 +137,4 @@ def loss(model: Callable[[Tensor], tuple[Tensor, Tensor]], batch: Samples, run: 
         entropy=entropy,
         approx_kl=(ratio - 1 - change).mean(),
     )
-    return policy_loss + value_loss - run.entropy * entropy
+    return policy_loss + value_loss - run.now.entropy * entropy
