@@ -11,10 +11,10 @@ from .futures import Futures
 from .network import legal_scores
 from .trained import TrainedAgent
 
-CANDIDATES = 4
-MARGIN = 4.0  # an action whose log-probability is this far below the best is not tried
-TRUST = 0.01  # the reward that a unit of log-probability stands for
-DEPTH = 6  # decisions, by anyone, after the action
+CANDIDATES = 5
+MARGIN = 9.0  # an action whose log-probability is this far below the best is not tried
+TRUST = 0.003  # the reward that a unit of log-probability stands for
+DEPTH = 16  # decisions, by anyone, after the action. Depth gains more than redeals do.
 MAX_SIMULATIONS = 100_000
 
 
@@ -25,7 +25,7 @@ class ChampionAgent(TrainedAgent):
         self,
         seed: int | None = None,
         edition: Edition | FilePath | None = None,
-        simulations: int = 256,
+        simulations: int = 96,
     ) -> None:
         super().__init__(seed, edition)
         self.simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
