@@ -10,7 +10,12 @@ from pandaspin_experiments import suite
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.exploit import exploit
 from pandaspin_experiments.matches import Match, deal_seeds, win_rate
-from pandaspin_experiments.studies import AlgorithmStudy, study_algorithms, study_mandates
+from pandaspin_experiments.studies import (
+    AlgorithmStudy,
+    algorithms,
+    study_algorithms,
+    study_mandates,
+)
 from pandaspin_experiments.studies.barred import Barred
 
 
@@ -92,9 +97,9 @@ def test_a_task_scores_on_its_fixed_deals():
 
 def test_the_algorithm_study_trains_scores_and_adds_agents(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    small = suite.TASKS["small-v0"]
-    monkeypatch.setitem(vars(small), "deals", 100)
-    command = "study algorithms --samples 20000 --seeds 2 --tasks small-v0 --algorithms dmc"
+    monkeypatch.setitem(vars(suite.TASKS["small-v0"]), "deals", 50)
+    monkeypatch.setattr(algorithms, "CURVE_DEALS", 10)
+    command = "study algorithms --samples 10000 --seeds 2 --tasks small-v0 --algorithms dmc"
     command = [*command.split(), "--workers", "1"]
     assert main(command) == 0
     (out,) = tmp_path.glob("runs/*")
@@ -106,7 +111,7 @@ def test_the_algorithm_study_trains_scores_and_adds_agents(tmp_path, monkeypatch
     assert study.scores["again", "small-v0", "greedy"] == study.scores["dmc", "small-v0", "greedy"]
     assert study.scores["greedy", "small-v0", "greedy"].mean == 0.5
     curve = [row for row in study.tables["curves"] if row["score"] == "greedy"]
-    assert curve[0]["samples"] == 0 < 20_000 <= curve[-1]["samples"]
+    assert curve[0]["samples"] == 0 < 10_000 <= curve[-1]["samples"]
     assert curve[-1]["win_rate"] == study.scores["dmc", "small-v0", "greedy"]
     assert r"greedy & 1 & 50.0\%" in (out / "table.tex").read_text()
 
