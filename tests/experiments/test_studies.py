@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pandaspin_agents import make
-from pandaspin_env import Edition, Game, SettingError
+from pandaspin_env import Edition, Game, PandaSpinError, SettingError
 from pandaspin_env.engine.cards import ANIMAL_NAMES
 from pandaspin_experiments import suite
 from pandaspin_experiments.cli import main
@@ -146,3 +146,12 @@ def test_exploit_trains_against_a_users_own_agent_as_a_stand_in():
     found = exploit(["greedy", Meek], samples=1, deals=20, stand_in=Meek, **options)
     assert [row["trained_against"] for row in found.tables["responses"]] == ["Meek", "Meek"]
     assert found.win_rates["Meek"].low > found.win_rates["greedy"].high
+
+
+def test_an_agent_that_raises_while_it_is_exploited_is_named():
+    class Broken:
+        def act(self, observation):
+            raise KeyError("oops")
+
+    with pytest.raises(PandaSpinError, match="agent 'Broken' raised KeyError: 'oops'"):
+        exploit(Broken, samples=1, start_from=None, workers=1)

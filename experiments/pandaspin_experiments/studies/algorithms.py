@@ -58,6 +58,8 @@ def study_algorithms(
     methods, algorithms = _methods(agents, cards, run.remote), _words("algorithms", algorithms)
     if not names or not (algorithms or methods):
         raise SettingError("a study needs a task, and an algorithm or an agent")
+    if not all(methods.values()):
+        raise SettingError("each name in agents needs at least one agent")
     for name in methods.keys() & set(algorithms):
         raise SettingError(f"{shown(name)} names an algorithm: give the agent another name")
     if algorithms and not run.remote:
