@@ -8,6 +8,7 @@ import json
 import re
 from pathlib import Path
 
+from pandaspin_experiments.estimates import Estimate
 from pandaspin_experiments.exploit import Exploits
 from pandaspin_experiments.studies import AlgorithmStudy, MandateStudy
 from pandaspin_experiments.tournaments import Tournament
@@ -54,7 +55,28 @@ def timing(file):
     return scope + table(["where", "seconds", "speed-up", "same results"], *rows)
 
 
-VIEWS = {"": lambda file: report(file).markdown(), "saving": saving, "timing": timing}
+def by_players(file, shown):
+    rungs = json.loads(file.read_text(encoding="utf-8"))["rungs"]
+    rows = [
+        [f"`{agent}` over `{rung['opponent']}`", *map(shown, rung["cells"])]
+        for agent, rung in rungs.items()
+    ]
+    return table(["", *(f"{n} players (even: {1 / n:.0%})" for n in range(2, 6))], *rows)
+
+
+def ladder(file):
+    return by_players(file, lambda cell: f"{Estimate(**cell['win_rate']):.1%}")
+
+
+def effort(file):
+    def shown(cell):
+        return f"{cell['deals'] * cell['players']:,} games, {cell['ms_per_move']:.2g} ms a move"
+
+    return by_players(file, shown)
+
+
+VIEWS = {view.__name__: view for view in (saving, timing, ladder, effort)}
+VIEWS[""] = lambda file: report(file).markdown()
 
 
 def refreshed(text):

@@ -20,6 +20,25 @@ measure() {
     cp "$out/results.json" "results/$name.json"
 }
 
+# The plain critic is quicker, and learns enough for the first stage.
+weights() {
+    local out="runs/reproduce/weights-$SCALE"
+    local both="--algo selfplay-ppo --mixed --games 2048 --minibatch 8192 --epochs 1 --entropy 0.04
+        --gae-lambda 0.85 --threads 1 --evaluate greedy heuristic --eval-deals 500"
+    resuming() { [[ -f $1/trainer.pt ]] && echo --resume; echo --out "$1"; }
+    pandaspin train $both $(resuming "$out/first") --samples "$(sized 32900000)" \
+        --hidden 384 256 256 --cooling 0
+    pandaspin train $both $(resuming "$out/second") --samples "$(sized 75000000)" \
+        --start-from "$out/first" --critic seats --seed 1 --evaluations 25
+    cp "$out/second/agent.safetensors" agents/pandaspin_agents/ppo.safetensors
+    cp "$out/second/progress.csv" results/training.csv
+    cp "$out/second/curve.png" docs/images/training.png
+}
+
+ladder() {
+    for agent in heuristic search ppo champion; do python results/ladder.py "$agent" "$SCALE"; done
+}
+
 tournament() {
     measure tournament tournament random greedy heuristic ppo --deals "$(sized 1000)" --seed 1
     measure tournament-rounds tournament greedy heuristic ppo --deals "$(sized 2000)" --seed 1 \
@@ -56,7 +75,7 @@ notebooks() {
     rm -rf notebooks/runs
 }
 
-parts="tournament algorithms exploit exploit-scratch mandates cluster notebooks"
+parts="weights ladder tournament algorithms exploit exploit-scratch mandates cluster notebooks"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done
