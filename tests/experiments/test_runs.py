@@ -3,6 +3,7 @@
 import errno
 import os
 import random
+import shlex
 import shutil
 import signal
 import subprocess
@@ -15,17 +16,17 @@ from textwrap import dedent
 import pytest
 import torch
 from filelock import FileLock
+from stacking import edition_with
 
 from pandaspin_agents import CheckpointError, make
 from pandaspin_env import SettingError
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.training import TrainOptions, train
 from pandaspin_experiments.training.folder import Folder
-from stacking import edition_with
 
 DATA = Path(__file__).with_name("data") / "runs-format-1"
 TINY = {"hidden": (8,), "games": 16, "steps": 8, "threads": 1, "evaluate": (), "evaluations": 1}
-FLAGS = "--algo selfplay-ppo --hidden 8 --games 16 --steps 8 --threads 1 --evaluate".split()
+FLAGS = shlex.split("--algo selfplay-ppo --hidden 8 --games 16 --steps 8 --threads 1 --evaluate")
 
 
 def tiny(out, **options):
