@@ -1,6 +1,9 @@
 """`champion`: the network's best actions, each played some way on over the same redeals."""
 
+from functools import cache
+
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from pandaspin_env import Edition
 from pandaspin_env.engine.layout import Array, Bytes
@@ -17,6 +20,8 @@ TRUST = 0.003  # the reward that a unit of log-probability stands for
 DEPTH = 16  # decisions, by anyone, after the action. Depth gains more than redeals do.
 MAX_SIMULATIONS = 100_000
 
+_thread_pools = cache(ThreadpoolController)
+
 
 class ChampionAgent(TrainedAgent):
     """`ppo` plays every seat of each simulation, and its critic values where that ends."""
@@ -32,9 +37,10 @@ class ChampionAgent(TrainedAgent):
 
     def decide(self, observations: Bytes, masks: Bytes) -> Array:
         scores = legal_scores(self.checkpoint.policy, observations, masks)
-        return np.array(
-            [self._search(*row) for row in zip(observations, masks, scores, strict=True)]
-        )
+        rows = zip(observations, masks, scores, strict=True)
+        # These products are small. On a busy machine, BLAS threads make them many times slower.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return np.array([self._search(*row) for row in rows])
 
     def _search(self, observation: Bytes, mask: Bytes, scores: Array) -> int:
         actions = np.argsort(-scores, kind="stable")[:CANDIDATES]
