@@ -63,7 +63,7 @@ exploit-scratch() {
 }
 
 mandates() {
-    measure mandates study mandates --agent ppo --deals "$(sized 1500)"
+    measure mandates study mandates --agent ppo --deals "$(sized 1000)"
 }
 
 cluster() {
