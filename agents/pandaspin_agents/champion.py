@@ -15,7 +15,7 @@ from .network import legal_scores
 from .trained import TrainedAgent
 
 CANDIDATES = 5
-MARGIN = 9.0  # an action whose log-probability is this far below the best is not tried
+MARGIN = 12.0  # an action whose log-probability is this far below the best is not tried
 TRUST = 0.003  # the reward that a unit of log-probability stands for
 DEPTH = 16  # decisions, by anyone, after the action. Depth gains more than redeals do.
 MAX_SIMULATIONS = 100_000
