@@ -22,7 +22,9 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "pandaspin needs Python 3.11 or later: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-# .venv/with-EXTRA marks that the extra is installed.
+# .venv/with-EXTRA marks that the extra is installed. Most of pip's time would go on compiling modules
+# with one core. Like pip, this passes over those written for another Python.
 .venv/with-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[$*]"
+	@$(BIN)/python -W ignore -m compileall -qq -j0 .venv/lib || true
 	@touch $@
