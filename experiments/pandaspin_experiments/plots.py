@@ -44,6 +44,7 @@ def intervals(
     axes.errorbar(means, places, xerr=errors, fmt="o", color=COLOURS[0], capsize=3, markersize=4)
     if even is not None:
         axes.axvline(even, color="grey", linewidth=0.8, linestyle="--")
+    axes.locator_params(axis="x", nbins=5)  # more would overlap in a wide font
     axes.set_yticks(places, [label(name) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.set_title(label(title, 60), fontsize=10)

@@ -200,7 +200,8 @@ function showSuggestions(moves) {
     };
     return element("button", move.kind, { onclick: choose });
   });
-  const lead = element("span", picked.length ? "With more cards:" : "You could play:");
+  const some = kinds.size > buttons.length ? ", among others" : "";
+  const lead = element("span", `${picked.length ? "With more cards" : "You could play"}${some}:`);
   byId("suggestions").replaceChildren(...(buttons.length ? [lead, ...buttons] : []));
 }
 
