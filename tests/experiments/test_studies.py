@@ -137,6 +137,7 @@ def test_exploit_exposes_greedy_and_keeps_the_response(tmp_path):
     assert found.win_rates["greedy"].low > 0.7
     response = make(tmp_path / "response-1.safetensors")
     assert response.checkpoint.samples > 0
+    assert type(response.checkpoint.critic) is type(make("ppo").checkpoint.critic)
     again = win_rate(response, make("greedy"), 100, 0, players=2)
     assert again.mean == pytest.approx(found.win_rates["greedy"].mean)
 
