@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test notebooks
+.PHONY: install demo test lint pytest notebooks
 
 install: .venv/with-train
 
 demo: .venv/with-train
 	$(BIN)/pandaspin train --algo maskable-ppo --players 2 --opponents greedy --minutes 3 --evaluate random greedy
 
-test: .venv/with-test
+test: lint pytest
+
+lint: .venv/with-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile
 
 notebooks: .venv/with-train .venv/with-notebooks
