@@ -11,7 +11,7 @@ FILE, SEED = Path(__file__).with_name("ladder.json"), 2026
 QUICK, SLOW = {2: 2000, 3: 1200, 4: 800, 5: 600}, {2: 310, 3: 100, 4: 140, 5: 50}
 RUNGS = {
     "heuristic": ("greedy", QUICK),
-    "search": ("heuristic", SLOW),
+    "search": ("heuristic", SLOW | {5: 20}),
     "ppo": ("heuristic", QUICK),
     "champion": ("ppo", SLOW),
 }
