@@ -70,7 +70,8 @@ def ladder(file):
 
 def effort(file):
     def shown(cell):
-        return f"{cell['deals'] * cell['players']:,} games, {cell['ms_per_move']:.2g} ms a move"
+        milliseconds = float(f"{cell['ms_per_move']:.2g}")  # again, or 120 is shown as 1.2e+02
+        return f"{cell['deals'] * cell['players']:,} games, {milliseconds:g} ms a move"
 
     return by_players(file, shown)
 
