@@ -12,6 +12,7 @@ from pandaspin_experiments.estimates import Estimate
 from pandaspin_experiments.exploit import Exploits
 from pandaspin_experiments.studies import AlgorithmStudy, MandateStudy
 from pandaspin_experiments.tournaments import Tournament
+from pandaspin_experiments.tournaments.report import milliseconds
 
 ROOT = Path(__file__).parent.parent
 PLACE = re.compile(r"(<!-- (results/[\w-]+\.json) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -70,8 +71,8 @@ def ladder(file):
 
 def effort(file):
     def shown(cell):
-        milliseconds = float(f"{cell['ms_per_move']:.2g}")  # again, or 120 is shown as 1.2e+02
-        return f"{cell['deals'] * cell['players']:,} games, {milliseconds:g} ms a move"
+        games = cell["deals"] * cell["players"]
+        return f"{games:,} games, {milliseconds(cell['ms_per_move'])} ms a move"
 
     return by_players(file, shown)
 

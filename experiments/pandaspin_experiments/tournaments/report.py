@@ -52,7 +52,7 @@ class Tournament(Report):
         standings = [["agent", "win rate", "points", "rating", "ms a move"]]
         for name, row in self.standings.items():
             figures = f"{row['win_rate']:.1%}", f"{row['points']:.1f}", f"{row['rating']:z.0f}"
-            standings.append([name, *figures, _milliseconds(row["ms_per_move"])])
+            standings.append([name, *figures, milliseconds(row["ms_per_move"])])
         heading = (
             f"{self._scope}. An even share is {self._even:.0%}. Intervals are 95%, over deals."
         )
@@ -92,5 +92,5 @@ class Tournament(Report):
         return f"{settings['players']} players, {deals:,} deals, {games:,} games"
 
 
-def _milliseconds(value: float | None) -> str:
+def milliseconds(value: float | None) -> str:
     return "" if value is None else f"{float(f'{value:.2g}'):g}"
