@@ -29,7 +29,7 @@ class Ranks:
         """The model, with its gradients averaged over the ranks."""
         if self.count == 1:
             return model
-        return nn.parallel.DistributedDataParallel(model, broadcast_buffers=False)
+        return nn.parallel.DistributedDataParallel(model)
 
     def agreed(self, find: Any) -> Any:
         """What `find()` gives the first rank, on every rank. Its errors are raised on all."""
