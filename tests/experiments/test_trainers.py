@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_agents import make
@@ -24,6 +25,7 @@ TINY = TrainOptions(
     hidden=(16,), games=16, steps=8, samples=512, evaluate=(), evaluations=1, threads=1, quiet=True
 )
 every_algo = pytest.mark.parametrize("algo", ["maskable-ppo", "selfplay-ppo", "dmc"])
+every_critic = pytest.mark.parametrize("critic", ["observation", "state", "seats"])
 
 
 def some_step(players=3):
@@ -80,7 +82,19 @@ def test_it_can_start_from_the_shipped_weights(algo, tmp_path):
     assert (make(train(replace(options, out=tmp_path))).act(seen) == make("ppo").act(seen)).all()
 
 
-@pytest.mark.parametrize("critic", ["observation", "state", "seats"])
+@every_critic
+def test_a_run_keeps_the_critic_that_it_starts_or_resumes_from(critic, tmp_path):
+    options = replace(TINY, algo="selfplay-ppo")
+    first = train(replace(options, critic=critic, out=tmp_path / "first"))
+    second = replace(options, start_from=str(first), learning_rate=1e-9, out=tmp_path / "second")
+    train(second)
+    resumed = train(replace(second, resume=True, samples=2 * TINY.samples))
+    before, after = (load_file(file) for file in (first, resumed))
+    assert before.keys() == after.keys()
+    assert all(np.allclose(before[name], after[name], atol=1e-5) for name in before)
+
+
+@every_critic
 def test_the_checkpoint_computes_what_the_model_did(critic, tmp_path):
     with Run(replace(TINY, critic=critic, out=tmp_path)) as run, run.seeded():
         model = selfplay_ppo.ActorCritic(run)

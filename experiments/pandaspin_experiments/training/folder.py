@@ -3,7 +3,7 @@
 import io
 import json
 import pickle
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -117,6 +117,7 @@ def _cards(options: TrainOptions) -> str:
 def _check_same(state: dict[str, Any], options: TrainOptions) -> None:
     if state["cards"] != _cards(options):
         raise SettingError("the run was begun with another edition, so it cannot go on with this")
+    options = replace(options, critic=options.critic or state["options"]["critic"])
     for name, value in _plain(options).items():
         if name not in FREE and state["options"].get(name, value) != value:
             raise SettingError(

@@ -44,7 +44,7 @@ class TrainOptions(GameOptions):
     resume: bool = False
     """Go on with the run in --out, or the latest in runs/."""
     start_from: str | None = None
-    """Begin with the weights of a checkpoint, or of ppo, and take its --hidden."""
+    """Begin with the weights of a checkpoint, or of ppo, and take its --hidden and --critic."""
     episode: Literal["game", "round"] = "game"
     """Whole games, or single rounds."""
     mixed: bool = False
@@ -70,9 +70,10 @@ class TrainOptions(GameOptions):
     """How far the two PPOs trust what happened over what the critic expected."""
     points: float = 0.1
     """What a point is worth beside the win, until it falls with the learning rate."""
-    critic: Critic = "state"
+    critic: Critic | None = None
     """What selfplay-ppo's critic sees: the mover's observation; also the opponents' hidden values,
-    from state(); or all of state(), seat by seat, which is slower and learns more."""
+    from state(); or all of state(), seat by seat, which is slower and learns more. By default
+    state, or what the critic of --start-from saw."""
 
     evaluate: tuple[str, ...] = ("random", "greedy", "heuristic", "ppo")
     """The agents that the curve is measured against."""
@@ -102,9 +103,10 @@ class TrainOptions(GameOptions):
 
     def check(self) -> None:
         check_game(**self.game_settings())
-        for name, words in (("algo", get_args(Algo)), ("critic", get_args(Critic))):
-            if getattr(self, name) not in words:
-                raise SettingError(unknown(name, getattr(self, name), words))
+        if self.algo not in get_args(Algo):
+            raise SettingError(unknown("algo", self.algo, get_args(Algo)))
+        if self.critic not in (None, *get_args(Critic)):
+            raise SettingError(unknown("critic", self.critic, get_args(Critic)))
         for name in ("opponents", "evaluate", "hidden"):
             if not isinstance(getattr(self, name), tuple | list):
                 raise SettingError(f"{name} must be a tuple, not {shown(getattr(self, name))}")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from time import perf_counter
 from typing import Any, Self
 
@@ -17,12 +18,13 @@ from pandaspin_agents.network import Network
 from pandaspin_agents.trained import TrainedAgent
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.engine.layout import Array
+from pandaspin_env.engine.observation import OBSERVATION_SIZE
 
 from .. import storage
 from .encoding import ramps
 from .folder import Folder
 from .judges import Judges, Row
-from .options import SELF, TrainOptions
+from .options import SELF, Critic, TrainOptions
 from .ranks import Ranks
 from .report import Report
 from .schedule import Schedule
@@ -63,8 +65,10 @@ class Run:
             stack.callback(self.folder.release)
             self._saved = self.ranks.agreed(lambda: self.folder.claim(options))
             self.hidden = self.start.policy.hidden if self.start else tuple(options.hidden)
-            if self._saved:
-                self.hidden = tuple(self._saved["hidden"])
+            critic = options.critic or _critic_of(self.start)
+            if saved := self._saved:
+                self.hidden, critic = tuple(saved["hidden"]), saved["options"]["critic"]
+            self.options = replace(options, critic=critic)
             self._cleanup = stack.pop_all()
         return self
 
@@ -206,3 +210,12 @@ def _starting_point(name: str | None) -> Checkpoint | None:
     if not all(map(np.array_equal, checkpoint.policy.ramps, ramps())):
         raise SettingError(f"{name} has other inputs than this version trains")
     return checkpoint
+
+
+def _critic_of(start: Checkpoint | None) -> Critic:
+    """The kind that a checkpoint came with. A new critic's noise would spoil a trained policy."""
+    if start is None or start.critic is None:
+        return "state"
+    if isinstance(start.critic, SeatCritic):
+        return "seats"
+    return "observation" if start.critic.ramps.index.max() < OBSERVATION_SIZE else "state"
