@@ -7,13 +7,13 @@ from pandaspin_experiments import storage
 from pandaspin_experiments.tournaments import tournament
 
 FILE, SEED = Path(__file__).with_name("ladder.json"), 2026
-# Deals, by the number of players.
-QUICK, SLOW = {2: 2000, 3: 1200, 4: 800, 5: 600}, {2: 310, 3: 100, 4: 140, 5: 50}
+# Deals, by the number of players: enough for 2 points either way, or 4 for those that search.
+QUICK = {2: 2000, 3: 1200, 4: 800, 5: 600}
 RUNGS = {
     "heuristic": ("greedy", QUICK),
-    "search": ("heuristic", SLOW | {5: 20}),
+    "search": ("heuristic", {2: 310, 3: 190, 4: 140, 5: 130}),
     "ppo": ("heuristic", QUICK),
-    "champion": ("ppo", SLOW),
+    "champion": ("ppo", {2: 220, 3: 160, 4: 150, 5: 130}),
 }
 
 

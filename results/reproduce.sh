@@ -23,16 +23,18 @@ measure() {
 # The plain critic is quicker, and learns enough for the first stage.
 weights() {
     local out="runs/reproduce/weights-$SCALE"
-    local both="--algo selfplay-ppo --mixed --games 2048 --minibatch 8192 --epochs 1 --entropy 0.04
+    local all="--algo selfplay-ppo --mixed --games 2048 --minibatch 8192 --epochs 1 --entropy 0.04
         --gae-lambda 0.85 --threads 1 --evaluate greedy heuristic --eval-deals 500"
     resuming() { [[ -f $1/trainer.pt ]] && echo --resume; echo --out "$1"; }
-    pandaspin train $both $(resuming "$out/first") --samples "$(sized 32900000)" \
+    pandaspin train $all $(resuming "$out/first") --samples "$(sized 32900000)" \
         --hidden 384 256 256 --cooling 0
-    pandaspin train $both $(resuming "$out/second") --samples "$(sized 75000000)" \
+    pandaspin train $all $(resuming "$out/second") --samples "$(sized 75000000)" \
         --start-from "$out/first" --critic seats --seed 1 --evaluations 25
-    cp "$out/second/agent.safetensors" agents/pandaspin_agents/ppo.safetensors
-    cp "$out/second/progress.csv" results/training.csv
-    cp "$out/second/curve.png" docs/images/training.png
+    torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/third") \
+        --samples "$(sized 64000000)" --start-from "$out/second" --seed 2 --evaluations 15 \
+        --cooling 0.8
+    cp "$out/third/agent.safetensors" agents/pandaspin_agents/ppo.safetensors
+    for stage in second third; do cp "$out/$stage/progress.csv" "results/training-$stage.csv"; done
 }
 
 ladder() {
