@@ -4,7 +4,6 @@ A page marks a place with `<!-- results/NAME.json -->` and `<!-- end -->`. A wor
 name picks one of the `VIEWS`; with none, the place gets the report as its command prints it.
 """
 
-import csv
 import json
 import re
 from pathlib import Path
@@ -90,21 +89,6 @@ def refreshed(text):
     return PLACE.sub(filled, text)
 
 
-def training_curve():
-    """The later stages of the shipped weights, end to end."""
-    from pandaspin_experiments.training import TrainOptions
-    from pandaspin_experiments.training.report import curve
-
-    rows = []
-    for stage in ("second", "third"):
-        before = rows[-1]["samples"] if rows else 0
-        lines = (ROOT / f"results/training-{stage}.csv").read_text(encoding="utf-8").splitlines()
-        for row in csv.DictReader(lines):
-            rows.append({name: float(value) for name, value in row.items()})
-            rows[-1]["samples"] += before
-    return curve(rows, TrainOptions(algo="selfplay-ppo", evaluate=("greedy", "heuristic")))
-
-
 if __name__ == "__main__":
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         if (new := refreshed(old := page.read_text(encoding="utf-8"))) != old:
@@ -112,4 +96,3 @@ if __name__ == "__main__":
     for name in PICTURES:
         if (file := ROOT / f"results/{name}.json").exists():
             report(file).plot().savefig(ROOT / f"docs/images/{name}.png")
-    training_curve().savefig(ROOT / "docs/images/training.png", dpi=120)

@@ -35,6 +35,7 @@ weights() {
         --cooling 0.8
     cp "$out/third/agent.safetensors" agents/pandaspin_agents/ppo.safetensors
     for stage in second third; do cp "$out/$stage/progress.csv" "results/training-$stage.csv"; done
+    python results/draw_training.py
 }
 
 ladder() {
