@@ -1,11 +1,13 @@
 """Panda Spin with Mandate of Heaven, as a game and as reinforcement-learning environments."""
 
+from functools import partial
+from typing import TYPE_CHECKING
+
 import gymnasium
 import pettingzoo
 
-from . import pandaspin_v0
-from .batch import BatchEnv
-from .editions import Edition
+from . import aliases, pandaspin_v0
+from .envs.batch import BatchEnv
 from .errors import (
     EditionError,
     IllegalMoveError,
@@ -14,9 +16,10 @@ from .errors import (
     RecordError,
     SettingError,
 )
+from .formats.editions import Edition
+from .formats.notation import Move
+from .formats.record_files import load_records
 from .game import Game
-from .moves import Move
-from .record_files import load_records
 
 __all__ = [
     "BatchEnv",
@@ -37,9 +40,12 @@ pettingzoo.register("aec", "pandaspin-v0", "pandaspin_env.pandaspin_v0:env")
 pettingzoo.register("parallel", "pandaspin-v0", "pandaspin_env.pandaspin_v0:parallel_env")
 gymnasium.register(
     "PandaSpin-v0",
-    "pandaspin_env.single_seat:SingleSeatEnv",
-    vector_entry_point="pandaspin_env.vector:PandaSpinVectorEnv",
+    "pandaspin_env.envs.single_seat:SingleSeatEnv",
+    vector_entry_point="pandaspin_env.envs.vector:PandaSpinVectorEnv",
     # The environment makes these wrappers' checks itself, and they would hide `action_masks`.
     order_enforce=False,
     disable_env_checker=True,
 )
+
+if not TYPE_CHECKING:
+    __getattr__ = partial(aliases.old_module, __name__)

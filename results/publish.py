@@ -8,9 +8,9 @@ import json
 import re
 from pathlib import Path
 
-from pandaspin_experiments.estimates import Estimate
-from pandaspin_experiments.exploit import Exploits
+from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.studies import AlgorithmStudy, MandateStudy
+from pandaspin_experiments.studies.exploit import Exploits
 from pandaspin_experiments.tournaments import Tournament
 from pandaspin_experiments.tournaments.report import milliseconds
 

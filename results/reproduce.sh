@@ -33,7 +33,7 @@ weights() {
     torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/third") \
         --samples "$(sized 64000000)" --start-from "$out/second" --seed 2 --evaluations 15 \
         --cooling 0.8
-    cp "$out/third/agent.safetensors" agents/pandaspin_agents/ppo.safetensors
+    cp "$out/third/agent.safetensors" agents/pandaspin_agents/neural/ppo.safetensors
     for stage in second third; do cp "$out/$stage/progress.csv" "results/training-$stage.csv"; done
     python results/draw_training.py
 }

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 import tyro
-from tables import MARKED, TABLES, brought_up_to_date
 
 from pandaspin_experiments.cli import COMMANDS
+from support.tables import MARKED, TABLES, brought_up_to_date
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -92,14 +92,16 @@ def test_the_command_lines_parse(page, tmp_path, monkeypatch):
     for command, *arguments in command_lines(page):
         assert command in COMMANDS
         with pytest.raises(SystemExit) as stop:
-            import_module(f"pandaspin_experiments.commands.{command}").main(arguments)
+            import_module(f"pandaspin_experiments.cli.{command}").main(arguments)
         assert stop.value.code == 0, shlex.join(["pandaspin", command, *arguments])
 
 
 def test_the_generated_tables_are_current():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert sorted(found[2] for found in MARKED.finditer(text)) == sorted(TABLES)
-    assert text.split("\n") == brought_up_to_date(text).split("\n"), "run python tests/tables.py"
+    assert text.split("\n") == brought_up_to_date(text).split("\n"), (
+        "run python -m tests.support.tables"
+    )
 
 
 def test_the_readme_links_to_every_page():

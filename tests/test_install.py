@@ -6,10 +6,10 @@ import sys
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
-from installing import PROJECT, ROOT, Install, link_requirements, run
 
 from pandaspin_agents import make
 from pandaspin_env import Game
+from support.installing import PROJECT, ROOT, Install, link_requirements, run
 
 ALGORITHMS = {"wheel": "maskable-ppo", "archive": "selfplay-ppo", "git": "dmc"}
 each_source = pytest.mark.parametrize("source", ALGORITHMS)
@@ -131,12 +131,12 @@ def test_help_imports_no_library(installs):
 def test_processes_that_start_at_once_on_a_cold_cache_leave_it_warm(installs, tmp_path):
     # One entry only: the cache treats all alike, and the whole engine would take a minute.
     script = """if True:
-        from pandaspin_env.engine import one
-        from pandaspin_env.engine.state import State
-        from pandaspin_env.settings import check_game
+        from pandaspin_env.engine import single_game
+        from pandaspin_env.engine.rules.state import State
+        from pandaspin_env.game.settings import check_game
 
         game, setup = State.zeros(), check_game()
-        one.begin_game(game, setup.edition._table, setup.data, 7)
+        single_game.begin_game(game, setup.edition.packed, setup.data, 7)
         print(game.tobytes().hex())
     """
     install, cold = installs["wheel"], {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(tmp_path)}

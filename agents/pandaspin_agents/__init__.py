@@ -1,21 +1,24 @@
 """Players of Panda Spin, from random to champion."""
 
 import os
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pandaspin_env import Edition, SettingError
+from pandaspin_env import Edition, SettingError, aliases
 from pandaspin_env.errors import shown, unknown
-from pandaspin_env.files import FilePath
-from pandaspin_env.settings import as_edition
+from pandaspin_env.formats.arguments import as_edition
+from pandaspin_env.typing import FilePath
 
 from .base import Agent, Assessment
-from .champion import ChampionAgent
-from .checkpoints import Checkpoint, CheckpointError
-from .custom import load_class
-from .greedy import GreedyAgent
-from .heuristic import HeuristicAgent, SearchAgent
-from .random import RandomAgent
-from .trained import EditionWarning, TrainedAgent
+from .loading import load_class
+from .neural.checkpoints import Checkpoint, CheckpointError
+from .neural.trained import EditionWarning, TrainedAgent
+from .scripted.greedy import GreedyAgent
+from .scripted.heuristic import HeuristicAgent
+from .scripted.random import RandomAgent
+from .search.champion import ChampionAgent
+from .search.heuristic_search import SearchAgent
 
 __all__ = ["LADDER", "Agent", "Assessment", "CheckpointError", "EditionWarning", "make"]
 
@@ -30,6 +33,9 @@ _AGENTS: dict[str, type[Agent]] = {
 _SEARCHERS = {"search": SearchAgent, "champion": ChampionAgent}
 LADDER = tuple(_AGENTS)
 """The built-in agents' names, weakest first."""
+
+if not TYPE_CHECKING:
+    __getattr__ = partial(aliases.old_module, __name__)
 
 
 def make(

@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pandaspin_env import Edition, Game, IllegalMoveError, Move, SettingError
-from pandaspin_env.engine.actions import ACTIONS
-from pandaspin_env.engine.layout import Array, Bytes
-from pandaspin_env.engine.observation import OBSERVATION_SIZE
-from pandaspin_env.files import FilePath
-from pandaspin_env.settings import as_edition, as_seed
+from pandaspin_env.constants import ACTIONS, OBSERVATION_SIZE
+from pandaspin_env.formats.arguments import as_edition, as_seed
+from pandaspin_env.typing import Array, Bytes, FilePath
 
 
 class Assessment(NamedTuple):

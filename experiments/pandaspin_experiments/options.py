@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import tyro
 
-from pandaspin_env.settings import as_edition
+from pandaspin_env.formats.arguments import as_edition
 
 Options = TypeVar("Options")
 

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
-from stacking import edition_with
 
 from pandaspin_agents import CheckpointError, EditionWarning, make
-from pandaspin_agents.checkpoints import SHIPPED, Checkpoint
+from pandaspin_agents.neural.checkpoints import SHIPPED, Checkpoint
 from pandaspin_env import Game
+from support.stacking import edition_with
 
 DATA = Path(__file__).with_name("data")
 

@@ -5,12 +5,12 @@ import random
 
 import numpy as np
 import pytest
-from designing import some_edition
-from processes import run_python
 
 from pandaspin_agents import LADDER, make
 from pandaspin_env import BatchEnv, Game, IllegalMoveError, SettingError, pandaspin_v0
-from pandaspin_env.engine.cards import ANIMAL_NAMES
+from pandaspin_env.engine.rules.cards import ANIMAL_NAMES
+from support.designing import some_edition
+from support.processes import run_python
 
 NAMES = [f"{name}@6" if name in ("search", "champion") else name for name in LADDER]
 every_agent = pytest.mark.parametrize("name", NAMES)

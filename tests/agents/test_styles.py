@@ -1,10 +1,10 @@
 """How each agent plays, as worked examples."""
 
 import pytest
-from stacking import dealt, play
 
 from pandaspin_agents import make
 from pandaspin_env import Game
+from support.stacking import dealt, play
 
 
 def move(name, game):

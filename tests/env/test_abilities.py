@@ -1,6 +1,6 @@
 """A worked example of each ability. A herald is a white card of the mandate's animal."""
 
-from stacking import dealt, discards, hand, legal, play
+from support.stacking import dealt, discards, hand, legal, play
 
 
 def test_a_herald_in_the_bet_activates_and_one_in_the_hand_may_be_offered():

@@ -10,7 +10,7 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 
 from pandaspin_env import BatchEnv, IllegalMoveError, PandaSpinError, SettingError, pandaspin_v0
-from pandaspin_env.sb3 import PandaSpinVecEnv
+from pandaspin_env.envs.sb3 import PandaSpinVecEnv
 
 GAMES = 3
 

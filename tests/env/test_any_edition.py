@@ -6,22 +6,22 @@ from itertools import combinations
 from xml.etree import ElementTree
 
 import pytest
-from designing import some_edition
-from invariants import check_random_play, some_settings
-from processes import run_python
 
 from pandaspin_env import Game
-from pandaspin_env.engine.cards import VALUE_NAMES
-from pandaspin_env.names import BET_NAMES
+from pandaspin_env.engine.rules.cards import VALUE_NAMES
+from pandaspin_env.formats.names import BET_NAMES
+from support.designing import some_edition
+from support.invariants import check_random_play, some_settings
+from support.processes import run_python
 
 
 def test_random_editions_stay_within_every_array_and_space():
     script = """
         import pytest
-        from designing import some_edition
-        from invariants import some_settings
+        from support.designing import some_edition
+        from support.invariants import some_settings
         from pandaspin_env import BatchEnv
-        from pandaspin_env.engine.state import State
+        from pandaspin_env.engine.rules.state import State
 
         ended = 0
         for number in range(200):

@@ -4,20 +4,20 @@ import random
 
 import numpy as np
 import pytest
-from processes import run_python
 
-from pandaspin_env.engine.actions import ACTION_WORDS, ACTIONS, nth_action
+from pandaspin_env.engine.rules.actions import ACTION_WORDS, ACTIONS, nth_action
+from support.processes import run_python
 
 KERNELS = """
-from pandaspin_env.engine.compiler import kernel
+from pandaspin_env.engine.jit.compiler import kernel
 
 @kernel
 def bonus():
     return {bonus}
 """
 PROGRAM = """
-from pandaspin_env.engine.actions import mark_actions, nth_action
-from pandaspin_env.engine.compiler import entry
+from pandaspin_env.engine.rules.actions import mark_actions, nth_action
+from pandaspin_env.engine.jit.compiler import entry
 from kernels import bonus
 
 @entry
@@ -33,7 +33,7 @@ sys.stderr = sys.stdout
 from program import second
 mask = np.ones(409, np.int8)
 print(second(np.array([1, 0, 0, -(2**63), 0, 0, 1 << 24]), mask), *mask.nonzero()[0])
-print("pandaspin_env.engine.linking" in sys.modules)
+print("pandaspin_env.engine.jit.linking" in sys.modules)
 """
 
 

@@ -1,5 +1,6 @@
 import pytest
-from recorded import check_conformance, conformance_records
+
+from support.recorded import check_conformance, conformance_records
 
 RECORDS = conformance_records()
 

@@ -4,13 +4,13 @@ from collections import Counter
 from itertools import combinations
 
 import pytest
-from invariants import members
 from scipy.stats import chisquare
-from stacking import dealt, edition_with, hand, play
 
 from pandaspin_env import Game, RecordError, SettingError
-from pandaspin_env.engine.cards import ANIMAL_NAMES
-from pandaspin_env.names import CARD_IDS, CARD_NAMES
+from pandaspin_env.engine.rules.cards import ANIMAL_NAMES
+from pandaspin_env.formats.names import CARD_IDS, CARD_NAMES
+from support.invariants import members
+from support.stacking import dealt, edition_with, hand, play
 
 
 def assert_uniform(samples, outcomes):

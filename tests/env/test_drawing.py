@@ -2,16 +2,16 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from designing import some_edition
-from serving import MARKUP
-from stacking import dealt, play
 
 import pandaspin_agents
 from pandaspin_env import Edition, Game
-from pandaspin_env.drawing import table_svg
-from pandaspin_env.drawing.cards import card_face
-from pandaspin_env.names import SUIT_NAMES
-from pandaspin_env.views import Card
+from pandaspin_env.formats.names import SUIT_NAMES
+from pandaspin_env.render.drawing import table_svg
+from pandaspin_env.render.drawing.cards import card_face
+from pandaspin_env.render.views import Card
+from support.designing import some_edition
+from support.serving import MARKUP
+from support.stacking import dealt, play
 
 
 def cards_in(svg):

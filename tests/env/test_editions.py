@@ -3,13 +3,13 @@ import pickle
 import re
 
 import pytest
-from fuzzing import damaged_bytes, damaged_data, damaged_text, seeded
 from hypothesis import given
-from saving import each_way_of_saving
 
 from pandaspin_env import Edition, EditionError, Game
-from pandaspin_env.edition_check import LIMITS
-from pandaspin_env.editions import HOUSE_FILE, MAX_BYTES
+from pandaspin_env.formats.edition_check import LIMITS
+from pandaspin_env.formats.editions import HOUSE_FILE, MAX_BYTES
+from support.fuzzing import damaged_bytes, damaged_data, damaged_text, seeded
+from support.saving import each_way_of_saving
 
 HOUSE, TEXT = Edition.house(), HOUSE_FILE.read_text(encoding="utf-8")
 BARE = re.sub(r" *#.*", "", TEXT).strip()

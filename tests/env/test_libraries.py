@@ -126,10 +126,3 @@ def test_the_tianshou_example_trains_each_seat_on_its_own_return(run):
     # The last observation is seat 0's, so its gains are in the order of the rewards.
     gains = pandaspin_v0.decode(steps.obs_next.obs[ends])["gains"][:, :3]
     assert (gains[steps.rew[ends] == 1] == gains.max(axis=1)).all()
-
-
-def test_the_openspiel_example_searches_to_the_end(run):
-    names = run("OpenSpiel")
-    assert sorted(names["state"].returns()) == [-1, 1]
-    root = names["searcher"]._root_node
-    assert sum(child.visits for child in root.child_info.values()) == 7  # and one to expand it

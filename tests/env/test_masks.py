@@ -1,11 +1,11 @@
 """In every conformance position, the action sequences that the masks allow are the legal moves."""
 
 import pytest
-from recorded import before_any_move, conformance_records
 
 from pandaspin_env import Game
-from pandaspin_env.engine.observation import Observation
-from pandaspin_env.names import ACTION_NAMES, CARD_NAMES, QUESTION_NAMES, SUIT_NAMES
+from pandaspin_env.engine.encoding.observation import Observation
+from pandaspin_env.formats.names import ACTION_NAMES, CARD_NAMES, QUESTION_NAMES, SUIT_NAMES
+from support.recorded import before_any_move, conformance_records
 
 CARD_VERBS = {"turn": "play", "take": "take", "recover": "take", "give": "give", "spin": "spin"}
 UNFINISHED = ("pay", "role", "declare")

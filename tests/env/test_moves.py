@@ -1,11 +1,11 @@
 import pytest
-from fuzzing import VALUES, damaged_text, seeded
 from hypothesis import given
 from hypothesis import strategies as st
-from recorded import conformance_records
-from stacking import dealt, legal, play
 
 from pandaspin_env import IllegalMoveError, MalformedMoveError, Move, pandaspin_v0
+from support.fuzzing import VALUES, damaged_text, seeded
+from support.recorded import conformance_records
+from support.stacking import dealt, legal, play
 
 WRITTEN = sorted(
     {

@@ -1,13 +1,13 @@
 import re
 
 import pytest
-from recorded import before_any_move, conformance_records
-from stacking import dealt
 
 from pandaspin_env import Game, Move
-from pandaspin_env.names import CARD_NAMES
-from pandaspin_env.narration import play_and_tell
-from pandaspin_env.phrases import bet_words
+from pandaspin_env.formats.names import CARD_NAMES
+from pandaspin_env.game.telling import play_and_tell
+from pandaspin_env.render.phrases import bet_words
+from support.recorded import before_any_move, conformance_records
+from support.stacking import dealt
 
 
 def told(game, *moves, viewer=1):

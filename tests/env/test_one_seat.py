@@ -8,7 +8,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 import pandaspin_agents
 from pandaspin_env import Edition, Game, IllegalMoveError, SettingError
-from pandaspin_env.sb3 import PandaSpinVecEnv
+from pandaspin_env.envs.sb3 import PandaSpinVecEnv
 
 NAME, GAMES = "pandaspin_env:PandaSpin-v0", 4
 ENDINGS = [

@@ -1,11 +1,12 @@
 import pickle
 import random
+from pathlib import Path
 
 import numpy as np
+import pandaspin_env.openspiel  # noqa: F401
 import pyspiel
 import pytest
 
-import pandaspin_env.openspiel  # noqa: F401
 from pandaspin_env import IllegalMoveError, SettingError, pandaspin_v0
 
 PASS = pandaspin_v0.action_id("pass")
@@ -135,3 +136,12 @@ def test_bad_input_is_named_and_changes_nothing():
         with pytest.raises(IllegalMoveError, match=reason):
             state.apply_action(action)
     assert state.serialize() == before
+
+
+def test_the_manuals_example_searches_to_the_end():
+    page = (Path(__file__).parents[2] / "docs" / "openspiel.md").read_text(encoding="utf-8")
+    names = {}
+    exec(page.split("```python")[1].partition("```")[0], names)
+    assert sorted(names["state"].returns()) == [-1, 1]
+    root = names["searcher"]._root_node
+    assert sum(child.visits for child in root.child_info.values()) == 7  # and one to expand it

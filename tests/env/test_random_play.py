@@ -3,12 +3,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from invariants import TABLES, check_cards, check_random_play, some_settings
-from processes import run_python
 
 from pandaspin_env import Game, pandaspin_v0
-from pandaspin_env.engine.cards import ANIMAL_NAMES
-from pandaspin_env.names import QUESTION_NAMES
+from pandaspin_env.engine.rules.cards import ANIMAL_NAMES
+from pandaspin_env.formats.names import QUESTION_NAMES
+from support.invariants import TABLES, check_cards, check_random_play, some_settings
+from support.processes import run_python
 
 
 @pytest.mark.parametrize("number", range(len(TABLES)))
@@ -55,11 +55,11 @@ def test_the_global_generators_are_neither_read_nor_changed():
 def test_the_engine_plays_the_same_when_it_is_interpreted():
     script = """
         import inspect
-        from invariants import check_random_play
-        from recorded import check_conformance, conformance_records
-        from pandaspin_env.engine import one
+        from support.invariants import check_random_play
+        from support.recorded import check_conformance, conformance_records
+        from pandaspin_env.engine import single_game
 
-        assert inspect.isfunction(one.advance)
+        assert inspect.isfunction(single_game.advance)
         check_conformance(conformance_records()[0])
         print(sorted(check_random_play({settings}, seed=1).items()))
     """

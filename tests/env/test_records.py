@@ -3,11 +3,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from fuzzing import VALUES, damaged_bytes, damaged_data, damaged_text, seeded
 from hypothesis import given
-from recorded import conformance_records
-from saving import each_way_of_saving
-from stacking import edition_with
 
 from pandaspin_env import (
     Edition,
@@ -17,7 +13,11 @@ from pandaspin_env import (
     RecordError,
     load_records,
 )
-from pandaspin_env.record_files import MAX_BYTES
+from pandaspin_env.formats.record_files import MAX_BYTES
+from support.fuzzing import VALUES, damaged_bytes, damaged_data, damaged_text, seeded
+from support.recorded import conformance_records
+from support.saving import each_way_of_saving
+from support.stacking import edition_with
 
 OUR_ERRORS = (RecordError, MalformedMoveError, IllegalMoveError)
 SHORT = edition_with(hand_size=3)

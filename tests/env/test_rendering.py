@@ -9,9 +9,10 @@ from moviepy import VideoFileClip
 from pettingzoo.utils.wrappers import RecordVideo
 from PIL import Image
 from resvg_py import svg_to_bytes
-from stacking import edition_with
 
-from pandaspin_env import pandaspin_v0, rendering
+from pandaspin_env import pandaspin_v0
+from pandaspin_env.render import modes
+from support.stacking import edition_with
 
 
 def play_out(env, illegal=False):
@@ -31,7 +32,7 @@ def play_out(env, illegal=False):
     ],
 )
 def test_every_ending_is_told_and_drawn(settings, ending, monkeypatch):
-    monkeypatch.setattr(rendering, "pixels", lambda svg: svg)
+    monkeypatch.setattr(modes, "pixels", lambda svg: svg)
     for mode in ("ansi", "rgb_array"):
         env = pandaspin_v0.env(2, render_mode=mode, **settings)
         env.reset(seed=0)
@@ -66,12 +67,12 @@ def test_human_shows_the_same_picture_in_a_window(monkeypatch):
     pyplot.switch_backend("agg")
     monkeypatch.setattr(FigureCanvasAgg, "required_interactive_framework", "a screen")
     monkeypatch.setattr(pyplot.Figure, "show", lambda figure: None)
-    monkeypatch.setattr(rendering, "RENDER_FPS", 1000)
+    monkeypatch.setattr(modes, "RENDER_FPS", 1000)
     figures = pyplot.get_fignums()
     env = pandaspin_v0.env(2, render_mode="human")
     env.reset(seed=0)
     shown = pyplot.gcf().axes[0].images[0].get_array()
-    assert (shown == rendering.pixels(env.unwrapped.game.svg())).all()
+    assert (shown == modes.pixels(env.unwrapped.game.svg())).all()
     assert copy.deepcopy(env).render_mode == "human"
     env.close()
     assert pyplot.get_fignums() == figures

@@ -1,7 +1,8 @@
 import json
 
 import pytest
-import soak
+
+from support import soak
 
 
 def test_a_soak_that_is_stopped_goes_on_from_its_last_part(tmp_path):

@@ -1,10 +1,10 @@
 """What this version wrote must always open and play the same. Never rewrite these files."""
 
 import pytest
-from playthrough import FOLDER, PLAYTHROUGHS, playthrough
-from recorded import DATA
 
 from pandaspin_env import Edition, Game, load_records
+from support.playthrough import FOLDER, PLAYTHROUGHS, playthrough
+from support.recorded import DATA
 
 
 @pytest.mark.parametrize("name", PLAYTHROUGHS)

@@ -1,6 +1,6 @@
 """A worked example of each symbol, and of the variant, in which heralds are played as symbols."""
 
-from stacking import dealt, discards, hand, legal, play
+from support.stacking import dealt, discards, hand, legal, play
 
 
 def having_spun(card, others="fire-5 fire-6", **settings):

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from processes import run_python
 
 from pandaspin_env import BatchEnv
-from pandaspin_env.threads import spread
+from pandaspin_env.envs.threads import spread
+from support.processes import run_python
 
 WORKERS = """
 import hashlib

@@ -5,9 +5,9 @@ import pytest
 
 from pandaspin_agents import make
 from pandaspin_env import Edition
-from pandaspin_experiments.estimates import Estimate, bounded_mean, over_seeds, ratio
-from pandaspin_experiments.matches import Match, deal_seeds, win_rate
+from pandaspin_experiments.reporting.estimates import Estimate, bounded_mean, over_seeds, ratio
 from pandaspin_experiments.tournaments import ratings
+from pandaspin_experiments.tournaments.matches import Match, deal_seeds, win_rate
 from pandaspin_experiments.tournaments.standings import Outcomes
 from pandaspin_experiments.tournaments.tables import seating
 

@@ -15,8 +15,7 @@ import psutil
 import pytest
 
 from pandaspin_env import PandaSpinError, SettingError
-from pandaspin_experiments import workers
-from pandaspin_experiments.jobs import Job, Run
+from pandaspin_experiments.jobs.runner import Job, Run, workers
 from pandaspin_experiments.tournaments import Tournament, schedule, tournament
 
 AGENTS = ["greedy", "random", "far_player:Dice"]

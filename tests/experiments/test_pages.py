@@ -3,14 +3,14 @@
 import json
 
 import pytest
-from browsing import PHONE, chromium, watched_page
 from playwright.sync_api import expect
-from serving import MARKUP, saved, served
-from stacking import dealt, play
 
-from pandaspin_agents.greedy import GreedyAgent
+from pandaspin_agents.scripted.greedy import GreedyAgent
 from pandaspin_env import Edition, Game
 from pandaspin_experiments.cli import main
+from support.browsing import PHONE, chromium, watched_page
+from support.serving import MARKUP, saved, served
+from support.stacking import dealt, play
 
 expect.set_options(timeout=30_000)
 

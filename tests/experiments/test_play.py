@@ -5,11 +5,11 @@ import sys
 
 import pexpect
 import pytest
-from serving import MARKUP, saved
-from stacking import dealt
 
 from pandaspin_env import Game
 from pandaspin_experiments.cli import main
+from support.serving import MARKUP, saved
+from support.stacking import dealt
 
 QUICK = ["--opponents", "greedy", "--adviser", "greedy", "--seed", "1"]
 SAVE = "pandaspin-game-1.json"

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from recorded import DATA, conformance_records
-from serving import MARKUP, saved
-from stacking import dealt, play
 
 from pandaspin_agents import Agent, Assessment
 from pandaspin_env import Move
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.playing.odds import odds_of
+from pandaspin_experiments.play.odds import odds_of
+from support.recorded import DATA, conformance_records
+from support.serving import MARKUP, saved
+from support.stacking import dealt, play
 
 
 class Even(Agent):

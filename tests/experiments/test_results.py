@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pandaspin_env import PandaSpinError
-from pandaspin_experiments.jobs import Job, Run
+from pandaspin_experiments.jobs.runner import Job, Run
 from pandaspin_experiments.tournaments import Tournament, schedule, tournament
 
 ROOT = Path(__file__).parents[2]

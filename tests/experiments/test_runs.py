@@ -16,13 +16,13 @@ from textwrap import dedent
 import pytest
 import torch
 from filelock import FileLock
-from stacking import edition_with
 
 from pandaspin_agents import CheckpointError, make
 from pandaspin_env import SettingError
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.training import TrainOptions, train
 from pandaspin_experiments.training.folder import Folder
+from support.stacking import edition_with
 
 DATA = Path(__file__).with_name("data") / "runs-format-1"
 TINY = {"hidden": (8,), "games": 16, "steps": 8, "threads": 1, "evaluate": (), "evaluations": 1}

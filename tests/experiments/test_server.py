@@ -4,16 +4,16 @@ import sys
 import httpx
 import pexpect
 import pytest
-from serving import quick_app, saved
-from stacking import dealt
 from starlette.testclient import TestClient
 
 import pandaspin_agents
 from pandaspin_env import Game
-from pandaspin_env.engine.actions import SKIP
-from pandaspin_env.names import CARD_NAMES
+from pandaspin_env.engine.rules.actions import SKIP
+from pandaspin_env.formats.names import CARD_NAMES
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.playing import lobby
+from pandaspin_experiments.play import lobby
+from support.serving import quick_app, saved
+from support.stacking import dealt
 
 
 def client_of(**options):
@@ -40,7 +40,7 @@ def test_the_seat_is_sent_the_same_whatever_the_hidden_cards_are(tmp_path):
     def answers(hand, pile):
         game = dealt("fire-3 fire-4 fire-5", hand, pile=pile, mandate="pig")
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("pandaspin_experiments.playing.sitting.make", lambda *_: Modest())
+            patch.setattr("pandaspin_experiments.play.session.make", lambda *_: Modest())
             client = client_of(resume=saved(game, tmp_path))
         url = begin(client)
         return [

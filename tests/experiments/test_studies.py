@@ -5,18 +5,18 @@ import pytest
 
 from pandaspin_agents import make
 from pandaspin_env import Edition, Game, PandaSpinError, SettingError
-from pandaspin_env.engine.cards import ANIMAL_NAMES
-from pandaspin_experiments import suite
+from pandaspin_env.engine.rules.cards import ANIMAL_NAMES
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.exploit import exploit
-from pandaspin_experiments.matches import Match, deal_seeds, win_rate
 from pandaspin_experiments.studies import (
     AlgorithmStudy,
     algorithms,
     study_algorithms,
     study_mandates,
+    suite,
 )
 from pandaspin_experiments.studies.barred import Barred
+from pandaspin_experiments.studies.exploit import exploit
+from pandaspin_experiments.tournaments.matches import Match, deal_seeds, win_rate
 
 
 class Meek:

@@ -11,7 +11,7 @@ import pytest
 
 from pandaspin_agents import make
 from pandaspin_env import Edition, Game, SettingError, load_records
-from pandaspin_env.editions import HOUSE_FILE
+from pandaspin_env.formats.editions import HOUSE_FILE
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.tournaments import AgentError, Tournament, tournament
 from pandaspin_experiments.tournaments.tables import seating, tables_of

@@ -10,15 +10,16 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_agents import make
-from pandaspin_agents.checkpoints import Checkpoint
-from pandaspin_agents.critic.seats import seat_rows
+from pandaspin_agents.compiled.seat_features import seat_rows
+from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import BatchEnv, Edition, Game, load_records
-from pandaspin_env.engine.observation import OBSERVATION_SIZE
-from pandaspin_experiments.training import TrainOptions, dmc, selfplay_ppo, train
+from pandaspin_env.engine.encoding.observation import OBSERVATION_SIZE
+from pandaspin_experiments.training import TrainOptions, train
+from pandaspin_experiments.training.algorithms import dmc, selfplay_ppo
 from pandaspin_experiments.training.arena import Arena
-from pandaspin_experiments.training.choices import Choices
-from pandaspin_experiments.training.models import to_numpy
-from pandaspin_experiments.training.muon import orthogonal
+from pandaspin_experiments.training.networks.distributions import MaskedCategorical
+from pandaspin_experiments.training.networks.models import to_numpy
+from pandaspin_experiments.training.networks.muon import orthogonal
 from pandaspin_experiments.training.run import Run
 
 TINY = TrainOptions(
@@ -121,7 +122,7 @@ def test_the_checkpoint_computes_what_the_model_did(critic, tmp_path):
 
 
 def test_a_seat_has_a_row_of_its_own_for_the_critic():
-    rows, players = seat_rows(some_step(players=4)[1], Edition.house()._table)
+    rows, players = seat_rows(some_step(players=4)[1], Edition.house().packed)
     assert players.tolist() == [4] * 40
     assert len(np.unique(rows[:4], axis=0)) == 4
 
@@ -170,7 +171,7 @@ def test_choices_are_a_categorical_over_the_legal_actions():
     generator = torch.Generator().manual_seed(0)
     masks = torch.tensor(some_step()[0].action_mask)
     scores = torch.randn(masks.shape, generator=generator)
-    choices = Choices(scores, masks)
+    choices = MaskedCategorical(scores, masks)
     reference = torch.distributions.Categorical(logits=scores.masked_fill(masks == 0, -1e9))
     drawn = torch.stack([choices.sample(generator) for _ in range(1000)])
     assert torch.allclose(choices.log_prob(drawn[0]), reference.log_prob(drawn[0]), atol=1e-5)

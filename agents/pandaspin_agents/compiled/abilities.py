@@ -1,10 +1,10 @@
 """What the heuristic player expects from activating the mandate."""
 
-from pandaspin_env.engine.bets import TOP
-from pandaspin_env.engine.cards import VALUES, Ability
-from pandaspin_env.engine.compiler import kernel
-from pandaspin_env.engine.sets import among, is_empty
-from pandaspin_env.engine.state import State, pile_size
+from pandaspin_env.engine.jit.compiler import kernel
+from pandaspin_env.engine.jit.sets import among, is_empty
+from pandaspin_env.engine.rules.bets import TOP
+from pandaspin_env.engine.rules.cards import NONE, VALUES, Ability
+from pandaspin_env.engine.rules.state import State, pile_size
 
 POINT = 0.75
 SHEDDING = 0.72
@@ -32,9 +32,13 @@ def ability_worth(state: State, bet: int, cards_left: int) -> float:
         return SWAPPING * (cards_left > 0)
     if ability == Ability.RECOVER:
         return RECOVERING if cards_left > 2 else -POINT
-    if ability == Ability.INVERT and not state.inverted:
-        return INVERTING * (1 - 2 * TOP[bet] / (VALUES - 1))
+    if ability == Ability.INVERT:
+        return 0.0 if state.inverted else INVERTING * (1 - 2 * TOP[bet] / (VALUES - 1))
     if ability == Ability.BURY:
         # Burying a blue card would keep it from taking the white ones laid before it along.
         return SLIGHT if is_empty(among(state.picked, state.blue)) else -SLIGHT
-    return SLIGHT if ability == Ability.FORBID or ability == Ability.REVEAL else 0.0
+    if ability == Ability.FORBID or ability == Ability.REVEAL:
+        return SLIGHT
+    if ability == Ability.MATCH or ability == Ability.EXTEND or ability == NONE:
+        return 0.0
+    raise NotImplementedError("the ability has no worth in `ability_worth`")

@@ -1,6 +1,9 @@
 """The heuristic player's choice. It reads its own hand and what is public, and nothing else."""
 
-from pandaspin_env.engine.actions import (
+from pandaspin_env.engine.jit.compiler import kernel
+from pandaspin_env.engine.jit.primitives import WORD, bits, blank
+from pandaspin_env.engine.jit.sets import clear, first, union, without
+from pandaspin_env.engine.rules.actions import (
     ACTION_WORDS,
     ACTIVATE,
     FIRST_BET,
@@ -9,15 +12,12 @@ from pandaspin_env.engine.actions import (
     OFFER,
     TAKE_HIDDEN,
 )
-from pandaspin_env.engine.bets import TOP
-from pandaspin_env.engine.cards import CARDS, NONE, Ability, Symbol
-from pandaspin_env.engine.compiler import kernel
-from pandaspin_env.engine.edition import Table
-from pandaspin_env.engine.layout import Array
-from pandaspin_env.engine.primitives import WORD, bits, blank
-from pandaspin_env.engine.sets import clear, first, union, without
-from pandaspin_env.engine.state import Question, State, hand_size, heralds, pile_size
-from pandaspin_env.engine.turns import target_of
+from pandaspin_env.engine.rules.bets import TOP
+from pandaspin_env.engine.rules.cards import CARDS, NONE, Ability, Symbol
+from pandaspin_env.engine.rules.edition import PackedEdition
+from pandaspin_env.engine.rules.state import Question, State, hand_size, heralds, pile_size
+from pandaspin_env.engine.rules.turns import target_of
+from pandaspin_env.typing import Array
 
 from .abilities import ability_worth
 from .payments import just
@@ -29,22 +29,22 @@ TARGET_CARD = -0.17
 
 
 @kernel
-def rate(state: State, table: Table, ratings: Ratings) -> int:
+def rate(state: State, edition: PackedEdition, ratings: Ratings) -> int:
     """Rate every legal action, and return the best."""
     outlook = blank(Outlook)
-    survey(state, table, outlook)
+    survey(state, edition, outlook)
     whole_move = state.question == Question.TURN or state.question == Question.PAY
     for word in range(ACTION_WORDS):
         for bit in bits(state.legal[word]):
             action = word * WORD + bit
             clear(ratings.cards[action])
             ratings.worth[action] = (
-                WORST if whole_move else answer_worth(state, table, outlook, action)
+                WORST if whole_move else answer_worth(state, edition, outlook, action)
             )
     if state.question == Question.TURN:
-        rate_turn(state, table, outlook, ratings)
+        rate_turn(state, edition, outlook, ratings)
     elif state.question == Question.PAY:
-        rate_payments(state, table, outlook, ratings)
+        rate_payments(state, edition, outlook, ratings)
     return best_action(state.legal, ratings)
 
 
@@ -59,7 +59,7 @@ def best_action(actions: Array, ratings: Ratings) -> int:
 
 
 @kernel
-def answer_worth(state: State, table: Table, outlook: Outlook, action: int) -> float:
+def answer_worth(state: State, edition: PackedEdition, outlook: Outlook, action: int) -> float:
     """Of an answer to a question that the turn raised."""
     if action >= FIRST_BET:
         return float(-TOP[action - FIRST_BET] if state.inverted else TOP[action - FIRST_BET])
@@ -84,7 +84,7 @@ def answer_worth(state: State, table: Table, outlook: Outlook, action: int) -> f
             cards = union(hand, just(action))
         else:
             cards = without(hand, just(action))
-    return hand_worth(table, outlook, cards, blue) + extra
+    return hand_worth(edition, outlook, cards, blue) + extra
 
 
 @kernel

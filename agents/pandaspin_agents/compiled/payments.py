@@ -2,15 +2,26 @@
 
 import numpy as np
 
-from pandaspin_env.engine.actions import FIRST_TARGET
-from pandaspin_env.engine.cards import AFTER, CARDS, NONE
-from pandaspin_env.engine.compiler import kernel
-from pandaspin_env.engine.edition import Table
-from pandaspin_env.engine.layout import Array, Record, array
-from pandaspin_env.engine.payment import add_next_cards
-from pandaspin_env.engine.primitives import blank, each_downward
-from pandaspin_env.engine.sets import WORDS, Cards, add, among, first, has, remove, set_of, without
-from pandaspin_env.engine.state import State, clockwise
+from pandaspin_env.engine.jit.compiler import kernel
+from pandaspin_env.engine.jit.layout import Record, array
+from pandaspin_env.engine.jit.primitives import blank, each_downward
+from pandaspin_env.engine.jit.sets import (
+    WORDS,
+    Cards,
+    add,
+    among,
+    first,
+    has,
+    remove,
+    set_of,
+    without,
+)
+from pandaspin_env.engine.rules.actions import FIRST_TARGET
+from pandaspin_env.engine.rules.cards import AFTER, CARDS, NONE
+from pandaspin_env.engine.rules.edition import PackedEdition
+from pandaspin_env.engine.rules.payment import add_next_cards
+from pandaspin_env.engine.rules.state import State, clockwise
+from pandaspin_env.typing import Array
 
 ALL_CARDS = set_of(range(CARDS))
 JUST = np.array([set_of([card]) for card in range(CARDS)])
@@ -21,7 +32,7 @@ class Pile(Record):
 
 
 @kernel
-def next_payment(state: State, table: Table, kept: Cards) -> bool:
+def next_payment(state: State, edition: PackedEdition, kept: Cards) -> bool:
     """Change the picked cards to the next full payment of the declared bet, if there is one.
 
     Begin with just the cards `kept` picked; those are picked again when the payments run out.
@@ -29,7 +40,7 @@ def next_payment(state: State, table: Table, kept: Cards) -> bool:
     tried = unpick(state, kept)
     while True:
         options = blank(Pile)
-        add_next_cards(state, table, options.cards)
+        add_next_cards(state, edition, options.cards)
         card = first(among(options.cards, ALL_CARDS if tried == NONE else after(tried)))
         if card != NONE:
             add(card, state.picked)

@@ -5,14 +5,15 @@ Worths are roughly in points. They were tuned by self-play.
 
 import numpy as np
 
-from pandaspin_env.engine.bets import BOMB_WIDTH, LOWEST, MAX_RUN
-from pandaspin_env.engine.cards import ELEMENTS, TWO, VALUES, Tile
-from pandaspin_env.engine.compiler import kernel
-from pandaspin_env.engine.edition import BLUE, Table
-from pandaspin_env.engine.layout import Array, Record, array
-from pandaspin_env.engine.primitives import blank, each
-from pandaspin_env.engine.sets import Cards, among, count, has, is_empty, without
-from pandaspin_env.engine.state import State, hand_size
+from pandaspin_env.engine.jit.compiler import kernel
+from pandaspin_env.engine.jit.layout import Record, array
+from pandaspin_env.engine.jit.primitives import blank, each
+from pandaspin_env.engine.jit.sets import Cards, among, count, has, is_empty, without
+from pandaspin_env.engine.rules.bets import BOMB_WIDTH, LOWEST, MAX_RUN
+from pandaspin_env.engine.rules.cards import ELEMENTS, TWO, VALUES, Tile
+from pandaspin_env.engine.rules.edition import BLUE, PackedEdition
+from pandaspin_env.engine.rules.state import State, hand_size
+from pandaspin_env.typing import Array
 
 from .threats import Threats, add_threats, risk
 
@@ -52,21 +53,21 @@ class Hand(Record):
 
 
 @kernel
-def survey(state: State, table: Table, outlook: Outlook) -> None:
+def survey(state: State, edition: PackedEdition, outlook: Outlook) -> None:
     """Fill in a blank outlook for the seat to move."""
-    shortest, longest = table.hand_size, 0
+    shortest, longest = edition.hand_size, 0
     for opponent in range(state.players):
         if opponent != state.seat and not state.shown_out[opponent]:
-            add_threats(state, table, opponent, False, outlook)
+            add_threats(state, edition, opponent, False, outlook)
             cards = hand_size(state, opponent)
             shortest, longest = min(shortest, cards), max(longest, cards)
     outlook.card = CARD + HURRY / max(shortest, 1)
     outlook.panda = HUNGRY_PANDA if state.tile == Tile.HUNGRY else SPINNING_PANDA
-    outlook.empty_hand = SHOWING_OUT + SHOWING_OUT_A_CARD * min(longest, table.show_out_cap)
+    outlook.empty_hand = SHOWING_OUT + SHOWING_OUT_A_CARD * min(longest, edition.show_out_cap)
 
 
 @kernel
-def hand_worth(table: Table, outlook: Outlook, cards: Cards, blue: Cards) -> float:
+def hand_worth(edition: PackedEdition, outlook: Outlook, cards: Cards, blue: Cards) -> float:
     """The worth of holding these cards, if those in `blue` are blue."""
     if is_empty(cards):
         return outlook.empty_hand
@@ -74,19 +75,21 @@ def hand_worth(table: Table, outlook: Outlook, cards: Cards, blue: Cards) -> flo
     worth = outlook.card * count(cards) + ELEMENT * count(among(cards, ELEMENTS))
     for card in each(without(cards, ELEMENTS)):
         up = int(has(blue, card))
-        value, copies = table.value[up, card], table.copies[up, card]
+        value, copies = edition.value[up, card], edition.copies[up, card]
         hand.copies[value] += copies
         hand.loose[value] += copies == 1
         if up == BLUE:
             hand.blue |= int(copies > 0) << value
-            worth += WATER * table.water[up, card] + symbols_worth(table, outlook, card)
+            worth += WATER * edition.water[up, card] + symbols_worth(edition, outlook, card)
     return worth + plan_worth(outlook, hand)
 
 
 @kernel
-def symbols_worth(table: Table, outlook: Outlook, card: int) -> float:
+def symbols_worth(edition: PackedEdition, outlook: Outlook, card: int) -> float:
     return (
-        BAMBOO * table.bamboo[card] + outlook.panda * table.pandas[card] + FIRE * table.fires[card]
+        BAMBOO * edition.bamboo[card]
+        + outlook.panda * edition.pandas[card]
+        + FIRE * edition.fires[card]
     )
 
 

@@ -1,25 +1,25 @@
 """From a caller's observation to a position. Kernels check no bounds, so this checks first."""
 
-from pandaspin_env.engine.actions import ACTIONS, MAX_PLAYERS
-from pandaspin_env.engine.bets import BETS, MAX_LENGTH, MAX_WIDTH
-from pandaspin_env.engine.cards import CARDS, NONE, VALUES
-from pandaspin_env.engine.compiler import kernel
-from pandaspin_env.engine.edition import Table
-from pandaspin_env.engine.imagine import declared_bet, imagine, standing_bet, which
-from pandaspin_env.engine.layout import Bytes
-from pandaspin_env.engine.observation import Observation
-from pandaspin_env.engine.primitives import opened
-from pandaspin_env.engine.sets import has
-from pandaspin_env.engine.state import MIN_PLAYERS, Question, State
+from pandaspin_env.engine.encoding.determinize import declared_bet, reconstruct, standing_bet, which
+from pandaspin_env.engine.encoding.observation import Observation
+from pandaspin_env.engine.jit.compiler import kernel
+from pandaspin_env.engine.jit.primitives import opened
+from pandaspin_env.engine.jit.sets import has
+from pandaspin_env.engine.rules.actions import ACTIONS, MAX_PLAYERS
+from pandaspin_env.engine.rules.bets import BETS, MAX_LENGTH, MAX_WIDTH
+from pandaspin_env.engine.rules.cards import CARDS, NONE, VALUES
+from pandaspin_env.engine.rules.edition import PackedEdition
+from pandaspin_env.engine.rules.state import MIN_PLAYERS, Question, State
+from pandaspin_env.typing import Bytes
 
 
 @kernel
-def read(observation: Bytes, mask: Bytes, table: Table, state: State) -> bool:
-    """Imagine the position, and say whether it has the mask's legal actions."""
+def read(observation: Bytes, mask: Bytes, edition: PackedEdition, state: State) -> bool:
+    """Reconstruct the position, and say whether it has the mask's legal actions."""
     view = opened(observation, Observation)
     if not (seats_in_range(view) and bets_in_range(view)):
         return False
-    imagine(view, table, 0, state)
+    reconstruct(view, edition, 0, state)
     differences = 0
     for action in range(ACTIONS):
         differences += has(state.legal, action) != (mask[action] != 0)

@@ -1,44 +1,54 @@
 """Games that agree with one observation, and playing them on side by side."""
 
-from pandaspin_env.engine.actions import mark_actions
-from pandaspin_env.engine.compiler import entry
-from pandaspin_env.engine.edition import Table
-from pandaspin_env.engine.imagine import redeal
-from pandaspin_env.engine.layout import Array, Bytes
-from pandaspin_env.engine.observation import POSITION_SIZE, Observation, Position
-from pandaspin_env.engine.observe import observe, show_secrets
-from pandaspin_env.engine.primitives import blank, copy_record, opened, wipe
-from pandaspin_env.engine.rewards import reward_win
-from pandaspin_env.engine.state import Question, State
-from pandaspin_env.engine.turns import play_on
+from pandaspin_env.engine.encoding.determinize import redeal
+from pandaspin_env.engine.encoding.observation import POSITION_SIZE, Observation, Position
+from pandaspin_env.engine.encoding.observe import observe, show_secrets
+from pandaspin_env.engine.encoding.rewards import reward_win
+from pandaspin_env.engine.jit.compiler import entry
+from pandaspin_env.engine.jit.primitives import blank, copy_record, opened, wipe
+from pandaspin_env.engine.rules.actions import mark_actions
+from pandaspin_env.engine.rules.edition import PackedEdition
+from pandaspin_env.engine.rules.state import Question, State
+from pandaspin_env.engine.rules.turns import play_on
+from pandaspin_env.typing import Array, Bytes
 
 from .reading import read
 
 
+def new_games(count: int) -> Bytes:
+    return State.zeros(count)
+
+
+def steps_to_observer(games: Bytes) -> Array:
+    """In each game, how far clockwise from the seat to move the observer sits."""
+    states = games.view(State.dtype)[:, 0]
+    return -states["seat"] % states["players"]
+
+
 @entry
-def redeal_all(observation: Bytes, mask: Bytes, edition: Bytes, seeds: Array, games: Bytes) -> bool:
+def redeal_all(observation: Bytes, mask: Bytes, packed: Bytes, seeds: Array, games: Bytes) -> bool:
     """Fill in a game for each seed, if the observation can be read."""
-    table, root = opened(edition, Table), blank(State)
-    if not read(observation, mask, table, root):
+    edition, root = opened(packed, PackedEdition), blank(State)
+    if not read(observation, mask, edition, root):
         return False
     for row in range(len(seeds)):
         copy_record(root, opened(games[row], State))
-        redeal(opened(games[row], State), table, root.seat, seeds[row])
+        redeal(opened(games[row], State), edition, root.seat, seeds[row])
     return True
 
 
 @entry
 def play_all(
-    games: Bytes, edition: Bytes, actions: Array, positions: Bytes, masks: Bytes, rewards: Array
+    games: Bytes, packed: Bytes, actions: Array, positions: Bytes, masks: Bytes, rewards: Array
 ) -> None:
     """Take a legal action, or NONE, in each game that is not over, and show where it leads."""
-    table = opened(edition, Table)
+    edition = opened(packed, PackedEdition)
     for row in range(len(games)):
         state = opened(games[row], State)
         if state.question != Question.OVER:
-            play_on(state, table, actions[row])
+            play_on(state, edition, actions[row])
             reward_win(state, rewards[row])
             wipe(positions[row], POSITION_SIZE)
-            observe(state, table, state.seat, opened(positions[row], Observation))
-            show_secrets(state, opened(positions[row], Position))
+            observe(state, edition, state.seat, opened(positions[row], Observation))
+            show_secrets(state, edition, opened(positions[row], Position))
             mark_actions(state.legal, masks[row])

@@ -4,17 +4,18 @@ from math import exp
 
 import numpy as np
 
-from pandaspin_env.engine.actions import ACTION_WORDS, first_action
-from pandaspin_env.engine.cards import NONE
-from pandaspin_env.engine.chance import next_seed
-from pandaspin_env.engine.compiler import entry, kernel
-from pandaspin_env.engine.edition import Table
-from pandaspin_env.engine.imagine import redeal
-from pandaspin_env.engine.layout import Array, Bytes, Record, array
-from pandaspin_env.engine.primitives import blank, copy_record, each, opened
-from pandaspin_env.engine.sets import remove
-from pandaspin_env.engine.state import Question, State
-from pandaspin_env.engine.turns import take_action
+from pandaspin_env.engine.encoding.determinize import redeal
+from pandaspin_env.engine.jit.chance import next_seed
+from pandaspin_env.engine.jit.compiler import entry, kernel
+from pandaspin_env.engine.jit.layout import Record, array
+from pandaspin_env.engine.jit.primitives import blank, copy_record, each, opened
+from pandaspin_env.engine.jit.sets import remove
+from pandaspin_env.engine.rules.actions import ACTION_WORDS, first_action
+from pandaspin_env.engine.rules.cards import NONE
+from pandaspin_env.engine.rules.edition import PackedEdition
+from pandaspin_env.engine.rules.state import Question, State
+from pandaspin_env.engine.rules.turns import take_action
+from pandaspin_env.typing import Array, Bytes
 
 from .heuristic import best_action, rate
 from .reading import read
@@ -39,25 +40,25 @@ class Race(Record):
 
 @entry
 def search_actions(
-    observations: Bytes, masks: Bytes, edition: Bytes, seeds: Array, budget: int, actions: Array
+    observations: Bytes, masks: Bytes, packed: Bytes, seeds: Array, budget: int, actions: Array
 ) -> None:
     """An action for each row. With no budget, it is the heuristic's own.
 
     It is NONE where the row is no position of this edition.
     """
-    table, root = opened(edition, Table), blank(State)
+    edition, root = opened(packed, PackedEdition), blank(State)
     ratings, scratch = blank(Ratings), blank(Ratings)
     for row in range(len(actions)):
         actions[row] = NONE
-        if read(observations[row], masks[row], table, root):
-            actions[row] = rate(root, table, ratings)
+        if read(observations[row], masks[row], edition, root):
+            actions[row] = rate(root, edition, ratings)
             if budget > 0:
-                actions[row] = search(root, table, ratings, scratch, seeds[row], budget)
+                actions[row] = search(root, edition, ratings, scratch, seeds[row], budget)
 
 
 @kernel
 def search(
-    root: State, table: Table, ratings: Ratings, scratch: Ratings, seed: int, budget: int
+    root: State, edition: PackedEdition, ratings: Ratings, scratch: Ratings, seed: int, budget: int
 ) -> int:
     """Successive halving: each stage has an equal share of the budget, and drops the worse half."""
     race, state = blank(Race), blank(State)
@@ -69,9 +70,9 @@ def search(
             race.seed, race.deals = next_seed(race.seed), race.deals + 1
             for place in range(race.size):
                 copy_record(root, state)
-                redeal(state, table, root.seat, race.seed)
-                follow(state, table, ratings, race.actions[place])
-                play_out(state, table, scratch)
+                redeal(state, edition, root.seat, race.seed)
+                follow(state, edition, ratings, race.actions[place])
+                play_out(state, edition, scratch)
                 race.wins[place] += prospects(state, root.seat)
         rank(race, ratings)
         race.size = (race.size + 1) // 2
@@ -105,21 +106,21 @@ def rank(race: Race, ratings: Ratings) -> None:
 
 
 @kernel
-def follow(state: State, table: Table, ratings: Ratings, action: int) -> None:
+def follow(state: State, edition: PackedEdition, ratings: Ratings, action: int) -> None:
     """Take an action, and pick the cards that it was rated with."""
-    take_action(state, table, action)
+    take_action(state, edition, action)
     for card in each(ratings.cards[action]):
-        take_action(state, table, card)
+        take_action(state, edition, card)
 
 
 @kernel
-def play_out(state: State, table: Table, ratings: Ratings) -> None:
+def play_out(state: State, edition: PackedEdition, ratings: Ratings) -> None:
     """The heuristic plays every seat to the round's end, each from what that seat may know."""
     while state.question < Question.DEAL and state.actions < LONGEST_ROUND:
         if state.choices == 1:
-            take_action(state, table, first_action(state.legal))
+            take_action(state, edition, first_action(state.legal))
         else:
-            follow(state, table, ratings, rate(state, table, ratings))
+            follow(state, edition, ratings, rate(state, edition, ratings))
 
 
 @kernel

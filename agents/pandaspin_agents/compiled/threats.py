@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from pandaspin_env.engine.bets import BETS, LOWEST
-from pandaspin_env.engine.cards import OF_RANK, SUITS, TWO, VALUES
-from pandaspin_env.engine.compiler import kernel
-from pandaspin_env.engine.edition import Table
-from pandaspin_env.engine.layout import Array, Record, array
-from pandaspin_env.engine.observe import unseen
-from pandaspin_env.engine.primitives import blank, each
-from pandaspin_env.engine.sets import among, count
-from pandaspin_env.engine.state import State, hidden, side
+from pandaspin_env.engine.encoding.observe import unseen
+from pandaspin_env.engine.jit.compiler import kernel
+from pandaspin_env.engine.jit.layout import Record, array
+from pandaspin_env.engine.jit.primitives import blank, each
+from pandaspin_env.engine.jit.sets import among, count
+from pandaspin_env.engine.rules.bets import BETS, LOWEST
+from pandaspin_env.engine.rules.cards import OF_RANK, SUITS, TWO, VALUES
+from pandaspin_env.engine.rules.edition import PackedEdition
+from pandaspin_env.engine.rules.state import State, hidden, side
+from pandaspin_env.typing import Array
 
 WIDEST = 4
 LONGEST = np.array([0, 5, 3, 1, 1])  # by width. Larger bets are taken to be safe.
@@ -41,11 +42,11 @@ def risk(threats: Threats, bet: int) -> float:
 
 @kernel
 def add_threats(
-    state: State, table: Table, opponent: int, downward: bool, threats: Threats
+    state: State, edition: PackedEdition, opponent: int, downward: bool, threats: Threats
 ) -> None:
     """Count the bets that an opponent may beat each bet with; `downward`, under `invert`."""
     guess = blank(Guess)
-    make_guess(state, table, opponent, guess)
+    make_guess(state, edition, opponent, guess)
     for width in range(1, WIDEST + 1):
         for length in range(1, LONGEST[width] + 1):
             lows, ways = VALUES if length == 1 else TWO - length + 1, 0.0
@@ -59,13 +60,13 @@ def add_threats(
 
 
 @kernel
-def make_guess(state: State, table: Table, opponent: int, guess: Guess) -> None:
+def make_guess(state: State, edition: PackedEdition, opponent: int, guess: Guess) -> None:
     for card in each(among(state.hands[opponent], state.public)):
         up = side(state, card)
-        guess.copies[table.value[up, card]] += table.copies[up, card]
-        guess.water += table.water[up, card]
+        guess.copies[edition.value[up, card]] += edition.copies[up, card]
+        guess.water += edition.water[up, card]
 
-    unknown = unseen(state, state.seat)
+    unknown = unseen(state, edition, state.seat)
     share = count(hidden(state, opponent)) / max(count(unknown), 1)
     guess.at_least[0, 0] = 1
     for cards in range(SUITS):

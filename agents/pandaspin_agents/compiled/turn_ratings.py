@@ -2,15 +2,10 @@
 
 import numpy as np
 
-from pandaspin_env.engine.actions import ACTION_WORDS, ACTIONS, FIRST_BET, HERALDS, PASS
-from pandaspin_env.engine.bets import KIND, Kind
-from pandaspin_env.engine.cards import CARDS, Ability
-from pandaspin_env.engine.compiler import kernel
-from pandaspin_env.engine.edition import Table
-from pandaspin_env.engine.layout import Array, Record, array
-from pandaspin_env.engine.payment import needs_ability
-from pandaspin_env.engine.primitives import WORD, bits, blank, each
-from pandaspin_env.engine.sets import (
+from pandaspin_env.engine.jit.compiler import kernel
+from pandaspin_env.engine.jit.layout import Record, array
+from pandaspin_env.engine.jit.primitives import WORD, bits, blank, each
+from pandaspin_env.engine.jit.sets import (
     WORDS,
     Cards,
     among,
@@ -21,7 +16,13 @@ from pandaspin_env.engine.sets import (
     union,
     without,
 )
-from pandaspin_env.engine.state import State, heralds, pile_size
+from pandaspin_env.engine.rules.actions import ACTION_WORDS, ACTIONS, FIRST_BET, HERALDS, PASS
+from pandaspin_env.engine.rules.bets import KIND, Kind
+from pandaspin_env.engine.rules.cards import CARDS, Ability
+from pandaspin_env.engine.rules.edition import PackedEdition
+from pandaspin_env.engine.rules.payment import needs_ability
+from pandaspin_env.engine.rules.state import State, heralds, pile_size
+from pandaspin_env.typing import Array
 
 from .abilities import ability_worth
 from .payments import just, next_payment
@@ -46,37 +47,37 @@ class Ratings(Record):
 
 
 @kernel
-def rate_turn(state: State, table: Table, outlook: Outlook, ratings: Ratings) -> None:
+def rate_turn(state: State, edition: PackedEdition, outlook: Outlook, ratings: Ratings) -> None:
     hand, threats, declared = state.hands[state.seat], blank(Threats), state.declared
-    in_this_trick(state, table, outlook, threats)
+    in_this_trick(state, edition, outlook, threats)
     for word in range(ACTION_WORDS):
         for bit in bits(state.legal[word]):
             action = word * WORD + bit
             if action >= FIRST_BET:
                 state.declared = action - FIRST_BET
-                while next_payment(state, table, (0, 0)):
-                    worth = payment_worth(state, table, outlook, threats)
+                while next_payment(state, edition, (0, 0)):
+                    worth = payment_worth(state, edition, outlook, threats)
                     keep_best(ratings, action, worth, among(state.picked, hand))
             elif action == PASS:
-                ratings.worth[action] = losing_worth(state, table, outlook, (0, 0))
+                ratings.worth[action] = losing_worth(state, edition, outlook, (0, 0))
             elif action == HERALDS:
                 spent = heralds(state, hand)
-                worth = hand_worth(table, outlook, without(hand, spent), state.blue)
+                worth = hand_worth(edition, outlook, without(hand, spent), state.blue)
                 ratings.worth[action] = worth + HERALD_AS_BAMBOO * count(spent)
             elif action < CARDS:
-                ratings.worth[action] = element_worth(state, table, outlook, action)
+                ratings.worth[action] = element_worth(state, edition, outlook, action)
     state.declared = declared
 
 
 @kernel
-def rate_payments(state: State, table: Table, outlook: Outlook, ratings: Ratings) -> None:
+def rate_payments(state: State, edition: PackedEdition, outlook: Outlook, ratings: Ratings) -> None:
     """Rate each next card by the best payment that it leads to."""
     threats, kept = blank(Threats), (state.picked[0], state.picked[1])
-    in_this_trick(state, table, outlook, threats)
-    while next_payment(state, table, kept):
+    in_this_trick(state, edition, outlook, threats)
+    while next_payment(state, edition, kept):
         card = first(without(state.picked, kept))
         rest = without(without(state.picked, kept), just(card))
-        keep_best(ratings, card, payment_worth(state, table, outlook, threats), rest)
+        keep_best(ratings, card, payment_worth(state, edition, outlook, threats), rest)
 
 
 @kernel
@@ -87,7 +88,7 @@ def keep_best(ratings: Ratings, action: int, worth: float, cards: Cards) -> None
 
 
 @kernel
-def in_this_trick(state: State, table: Table, outlook: Outlook, threats: Threats) -> None:
+def in_this_trick(state: State, edition: PackedEdition, outlook: Outlook, threats: Threats) -> None:
     """The threats from those who have not passed."""
     usual = not state.inverted
     for seat in range(state.players):
@@ -98,24 +99,26 @@ def in_this_trick(state: State, table: Table, outlook: Outlook, threats: Threats
         return
     for opponent in range(state.players):
         if opponent != state.seat and state.in_trick[opponent]:
-            add_threats(state, table, opponent, state.inverted != 0, threats)
+            add_threats(state, edition, opponent, state.inverted != 0, threats)
 
 
 @kernel
-def payment_worth(state: State, table: Table, outlook: Outlook, threats: Threats) -> float:
+def payment_worth(
+    state: State, edition: PackedEdition, outlook: Outlook, threats: Threats
+) -> float:
     """The declared bet, paid with the picked cards: it wins the trick, or it is beaten."""
     bet, picked = state.declared, (state.picked[0], state.picked[1])
     left = without(state.hands[state.seat], picked)
-    shed = hand_worth(table, outlook, left, state.blue)
+    shed = hand_worth(edition, outlook, left, state.blue)
     won = shed + lead_worth(count(left))
     if KIND[bet] == Kind.BOMB:
         return won
     returning = not overlaps(union(picked, state.laid[state.seat]), state.blue)
-    lost = STAYING_IN + (losing_worth(state, table, outlook, picked) if returning else shed)
+    lost = STAYING_IN + (losing_worth(state, edition, outlook, picked) if returning else shed)
     chance = risk(threats, bet)
     worth = chance * lost + (1 - chance) * won
     for card in each(among(picked, state.blue)):
-        worth += CASHING * symbols_worth(table, outlook, card)
+        worth += CASHING * symbols_worth(edition, outlook, card)
     if is_empty(heralds(state, state.picked)):
         return worth + FORCED_OFFER * needs_ability(state, bet)
     if state.ability == Ability.SCARE or state.ability == Ability.BURY:
@@ -125,23 +128,23 @@ def payment_worth(state: State, table: Table, outlook: Outlook, threats: Threats
 
 
 @kernel
-def losing_worth(state: State, table: Table, outlook: Outlook, picked: Cards) -> float:
+def losing_worth(state: State, edition: PackedEdition, outlook: Outlook, picked: Cards) -> float:
     """The hand after laying these white cards and passing. Cheap ones come back better."""
     hand, laid = state.hands[state.seat], state.laid[state.seat]
     if overlaps(laid, state.blue):
-        return hand_worth(table, outlook, without(hand, picked), state.blue)
-    return hand_worth(table, outlook, union(hand, laid), union(union(picked, laid), state.blue))
+        return hand_worth(edition, outlook, without(hand, picked), state.blue)
+    return hand_worth(edition, outlook, union(hand, laid), union(union(picked, laid), state.blue))
 
 
 @kernel
-def element_worth(state: State, table: Table, outlook: Outlook, card: int) -> float:
+def element_worth(state: State, edition: PackedEdition, outlook: Outlook, card: int) -> float:
     left, drawn = (
         without(state.hands[state.seat], just(card)),
-        min(table.element_draw, pile_size(state)),
+        min(edition.element_draw, pile_size(state)),
     )
     if is_empty(left) and drawn > 0:
         return DRAWN_CARD * drawn + lead_worth(drawn)
-    worth = hand_worth(table, outlook, left, state.blue)
+    worth = hand_worth(edition, outlook, left, state.blue)
     return worth + DRAWN_CARD * drawn + lead_worth(count(left) + drawn)
 
 

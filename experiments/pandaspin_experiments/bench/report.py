@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pandaspin_env.engine.layout import Array
+from pandaspin_env.typing import Array
 
 FEW, USUAL, MANY = 1000, 8192, 100_000  # games in a batch
 PGX_GAMES = 1024

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pandaspin_env import Edition
+from pandaspin_env.envs.threads import cores
 from pandaspin_env.extras import MissingExtraError, require
-from pandaspin_env.threads import cores
 
 from . import ours, peers
 from .report import FEW, MANY, PGX_GAMES, RATES, USUAL

@@ -9,9 +9,9 @@ from torch import nn
 
 import pandaspin_agents
 from pandaspin_env import Edition
-from pandaspin_env.sb3 import PandaSpinVecEnv
+from pandaspin_env.envs.sb3 import PandaSpinVecEnv
 
-from ..training.maskable_ppo import Extractor
+from ..training.algorithms.maskable_ppo import Extractor
 from ..training.options import TrainOptions
 
 

@@ -11,18 +11,18 @@ from pandaspin_agents import make
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import shown
 from pandaspin_env.extras import require
-from pandaspin_env.files import FilePath
-from pandaspin_env.settings import as_edition, whole
+from pandaspin_env.formats.arguments import as_edition, whole
+from pandaspin_env.typing import FilePath
 
-from .. import learning
-from ..entrants import Entrant, enter, enter_all
-from ..estimates import Estimate, over_seeds
-from ..jobs import Job, Run
-from ..reports import Row, as_data, versions
-from ..suite import TASKS, task_named
+from ..jobs.runner import Job, Run
+from ..reporting.estimates import Estimate, over_seeds
+from ..reporting.reports import Row, as_data, versions
+from ..tournaments.entrants import Entrant, enter, enter_all
 from ..training import TrainOptions
 from ..training.options import SELF, Algo
+from . import training_jobs
 from .algorithms_report import AlgorithmStudy
+from .suite import TASKS, task_named
 
 ALGORITHMS: tuple[str, ...] = get_args(Algo)
 DEFAULT_TASKS = ("small-v0", "unseen-mandates-v0")
@@ -71,7 +71,7 @@ def study_algorithms(
         for algo in algorithms:
             for seed in range(seeds):
                 budget = {"samples": samples, "evaluations": CURVE_POINTS, "keep": True}
-                options = learning.training(
+                options = training_jobs.training(
                     settings, algo=algo, seed=seed, opponents=(SELF,), **budget
                 )
                 inputs = {"task": task, "method": algo, "seed": seed}
@@ -99,7 +99,7 @@ def study_algorithms(
             for job, result in zip(jobs, results, strict=True):
                 if "weights" in result:
                     name = "{task}-{method}-{seed}.safetensors".format_map(job.inputs)
-                    learning.unpack(result["weights"], run.out / "agents" / name)
+                    training_jobs.unpack(result["weights"], run.out / "agents" / name)
             report.save(run.out)
     return report
 
@@ -129,7 +129,7 @@ def _described(name: str) -> dict[str, Any]:
 
 
 def _learn(options: TrainOptions, task: str, cards: Edition) -> dict[str, Any]:
-    with learning.trained(options) as agent:
+    with training_jobs.trained(options) as agent:
         kept = {int(file.stem.split("-")[1]): file for file in agent.parent.glob("agent-*")}
         curve = [
             [samples, TASKS[task].measure(make(kept[samples], 0, cards), cards, CURVE_DEALS)]
@@ -139,9 +139,9 @@ def _learn(options: TrainOptions, task: str, cards: Edition) -> dict[str, Any]:
         return {
             "scores": scores,
             "samples": max(kept),
-            "seconds": learning.seconds(agent),
+            "seconds": training_jobs.seconds(agent),
             "curve": [*curve, [max(kept), scores]],
-            "weights": learning.packed(agent),
+            "weights": training_jobs.packed(agent),
         }
 
 

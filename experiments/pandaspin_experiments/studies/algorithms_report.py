@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pandaspin_env.files import FilePath
+from pandaspin_env.typing import FilePath
 
 from .. import storage
-from ..estimates import Estimate
-from ..reports import Report, Row, Section
+from ..reporting.estimates import Estimate
+from ..reporting.reports import Report, Row, Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,7 +38,7 @@ class AlgorithmStudy(Report):
     def plot(self) -> "Figure":
         from matplotlib.ticker import EngFormatter
 
-        from .. import plots
+        from ..reporting import plots
 
         figure, panels = plots.panels(len(self._columns), 3.8, sharey=True)
         for axes, (task, score) in zip(panels, self._columns, strict=True):

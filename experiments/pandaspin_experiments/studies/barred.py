@@ -1,23 +1,11 @@
 """An agent that may not use the mandate. What it loses by that is what the mandate is worth."""
 
-from functools import cache
-from types import SimpleNamespace
-from typing import Any
-
 import numpy as np
 
 from pandaspin_agents import Agent
-from pandaspin_env.engine.actions import ACTIVATE, FIRST_BET, HERALDS, OFFER, PASS
-from pandaspin_env.engine.bets import BETS
-from pandaspin_env.engine.imagine import standing_bet
-from pandaspin_env.engine.layout import Array, Bytes
-from pandaspin_env.engine.observation import Observation
-from pandaspin_env.engine.payment import needs_ability
-from pandaspin_env.engine.primitives import opened
-
-_STANDING = slice(
-    Observation.place("standing_kind").start, Observation.place("standing_width").stop
-)
+from pandaspin_env.constants import ACTIVATE, FIRST_BET, HERALDS, OFFER, PASS, Observation
+from pandaspin_env.envs.spaces import bets_needing_ability
+from pandaspin_env.typing import Array, Bytes
 
 
 class Barred(Agent):
@@ -33,9 +21,7 @@ class Barred(Agent):
             allowed[:, HERALDS] = 0
         else:
             allowed[:, [ACTIVATE, OFFER]] = 0
-            allowed[:, FIRST_BET:] &= [
-                _plain_bets(row.tobytes()) for row in observations[:, _STANDING]
-            ]
+            allowed[:, FIRST_BET:] &= ~bets_needing_ability(observations)
 
         actions, rows = allowed.argmax(axis=1), np.flatnonzero(allowed.sum(axis=1) > 1)
         # Where the agent's choice is barred, it is asked again as if the switch were off. Only a
@@ -53,12 +39,3 @@ class Barred(Agent):
         changed = observations.copy()
         changed[:, Observation.place(self.switch)] = 0
         return changed
-
-
-@cache
-def _plain_bets(standing_fields: bytes) -> Bytes:
-    """For each bet, 0 if it could answer this standing bet only by `match` or `extend`."""
-    observation = Observation.zeros()
-    observation[_STANDING] = np.frombuffer(standing_fields, np.int8)
-    state: Any = SimpleNamespace(standing=standing_bet(opened(observation, Observation)))
-    return np.array([not needs_ability(state, bet) for bet in range(BETS)], np.int8)

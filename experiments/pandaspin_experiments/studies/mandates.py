@@ -8,18 +8,16 @@ from typing import Any
 import numpy as np
 
 from pandaspin_env import Edition
-from pandaspin_env.engine.cards import ANIMAL_NAMES, SUITS
-from pandaspin_env.engine.layout import Array
-from pandaspin_env.engine.observation import Observation
-from pandaspin_env.files import FilePath
-from pandaspin_env.names import KIND_NAMES, SUIT_NAMES
-from pandaspin_env.settings import as_seed, choice, whole
+from pandaspin_env.constants import ANIMAL_NAMES, SUITS, Observation
+from pandaspin_env.formats.arguments import as_seed, choice, whole
+from pandaspin_env.formats.names import KIND_NAMES, SUIT_NAMES
+from pandaspin_env.typing import Array, FilePath
 
-from ..entrants import Entrant, enter
-from ..estimates import Estimate, bounded_mean, mean, ratio
-from ..jobs import Job, Run, job_seeds, parts
-from ..matches import Match, deal_seeds, duplicate
-from ..reports import Row, as_data, checked, versions
+from ..jobs.runner import Job, Run, job_seeds, parts
+from ..reporting.estimates import Estimate, bounded_mean, mean, ratio
+from ..reporting.reports import Row, as_data, checked, versions
+from ..tournaments.entrants import Entrant, enter
+from ..tournaments.matches import Match, deal_seeds, duplicate
 from ..tournaments.schedule import FEWEST_DEALS, MOST_DEALS
 from .barred import Barred
 from .mandates_report import ALL, VARIANT, MandateStudy

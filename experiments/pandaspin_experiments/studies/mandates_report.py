@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..reports import Report, Row, Section
+from ..reporting.reports import Report, Row, Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,7 +22,7 @@ class MandateStudy(Report):
         return {row["mandate"]: row for row in self.tables["mandates"]}
 
     def plot(self) -> "Figure":
-        from .. import plots
+        from ..reporting import plots
 
         rows = [*self._ranked, self.mandates[ALL], self.mandates[VARIANT]]
         names, suits = list(map(_name, rows)), self.tables["suits"]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pandaspin_env.engine.layout import Array
+from pandaspin_env.typing import Array
 
-from ..estimates import Estimate
+from ..reporting.estimates import Estimate
 
 ELO = 400 / np.log(10)
 RESAMPLES = 400

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..estimates import Estimate
-from ..reports import Report, Row, Section
+from ..reporting.estimates import Estimate
+from ..reporting.reports import Report, Row, Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,7 +29,7 @@ class Tournament(Report):
         }
 
     def plot(self) -> "Figure":
-        from .. import plots
+        from ..reporting import plots
 
         names, rows = list(self.standings), self.standings.values()
         figure, (wins, rated, pairs) = plots.panels(3, 1.7 + 0.42 * len(names), sharey=True)

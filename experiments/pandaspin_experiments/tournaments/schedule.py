@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from pandaspin_env import SettingError
-from pandaspin_env.engine.layout import Array
-from pandaspin_env.files import FilePath
-from pandaspin_env.settings import as_seed, whole
+from pandaspin_env.formats.arguments import as_seed, whole
+from pandaspin_env.typing import Array, FilePath
 
 from .. import storage
-from ..entrants import Entrant, enter_all
-from ..jobs import Job, Run, job_seeds, parts
-from ..matches import NOBODY, AgentError, deal_seeds
-from ..reports import Row, as_csv, as_data, checked, versions
+from ..jobs.runner import Job, Run, job_seeds, parts
+from ..reporting.reports import Row, as_csv, as_data, checked, versions
+from .entrants import Entrant, enter_all
+from .matches import NOBODY, AgentError, deal_seeds
 from .report import Tournament
 from .standings import Outcomes
 from .tables import play_table, seating, tables_of

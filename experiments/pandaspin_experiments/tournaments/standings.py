@@ -6,10 +6,10 @@ from itertools import permutations
 
 import numpy as np
 
-from pandaspin_env.engine.layout import Array
+from pandaspin_env.typing import Array
 
-from ..estimates import bounded_mean, mean
-from ..reports import Row
+from ..reporting.estimates import bounded_mean, mean
+from ..reporting.reports import Row
 from .ratings import ratings
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from pandaspin_env.engine.layout import Array
+from pandaspin_env.typing import Array
 
-from ..entrants import Entrant
-from ..matches import Match, turns_of
+from .entrants import Entrant
+from .matches import Match, turns_of
 
 Table = tuple[int, ...]
 """The agents at a table, by their places in the tournament's list, once for each seat."""

@@ -16,7 +16,7 @@ def train(options: TrainOptions) -> Path:
     require("train", "torch", "sb3_contrib", "tensorboard")
     from .run import Run
 
-    trainer = import_module(f"{__name__}.{options.algo.replace('-', '_')}")
+    trainer = import_module(f"{__name__}.algorithms.{options.algo.replace('-', '_')}")
     with Run(options) as run:
         trainer.train(run)
         run.finish()

@@ -7,9 +7,9 @@ import numpy as np
 
 from pandaspin_agents import Agent
 from pandaspin_env import BatchEnv
-from pandaspin_env.engine.actions import MAX_PLAYERS
-from pandaspin_env.engine.layout import Array, Bytes
-from pandaspin_env.seated import LEARNER, checked_actions
+from pandaspin_env.constants import MAX_PLAYERS
+from pandaspin_env.envs.single_seat_batch import LEARNER, checked_actions
+from pandaspin_env.typing import Array, Bytes
 
 from .options import TrainOptions
 

@@ -12,7 +12,7 @@ import torch
 from filelock import FileLock, Timeout
 
 from pandaspin_agents import CheckpointError
-from pandaspin_agents.checkpoints import FILE_NAME
+from pandaspin_agents.neural.checkpoints import FILE_NAME
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown, unknown
-from pandaspin_env.settings import check_game, whole
+from pandaspin_env.formats.arguments import whole
+from pandaspin_env.game.settings import check_game
 
 from ..options import GameOptions
 

@@ -11,13 +11,13 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from torch.utils.tensorboard import SummaryWriter
 
-from pandaspin_agents.checkpoints import FILE_NAME
+from pandaspin_agents.neural.checkpoints import FILE_NAME
 
 from .. import storage
-from ..estimates import Estimate
-from ..plots import label
-from ..reports import as_csv
-from .judges import Row
+from ..reporting.estimates import Estimate
+from ..reporting.plots import label
+from ..reporting.reports import as_csv
+from .evaluation import Row
 from .options import TrainOptions
 from .schedule import Schedule
 

@@ -12,18 +12,18 @@ import torch
 from torch import Tensor, nn
 
 from pandaspin_agents import Agent, make
-from pandaspin_agents.checkpoints import SHIPPED, Checkpoint
-from pandaspin_agents.critic import SeatCritic
-from pandaspin_agents.network import Network
-from pandaspin_agents.trained import TrainedAgent
+from pandaspin_agents.neural.checkpoints import SHIPPED, Checkpoint
+from pandaspin_agents.neural.critic import SeatCritic
+from pandaspin_agents.neural.network import Network
+from pandaspin_agents.neural.trained import TrainedAgent
 from pandaspin_env import Edition, SettingError
-from pandaspin_env.engine.layout import Array
-from pandaspin_env.engine.observation import OBSERVATION_SIZE
+from pandaspin_env.constants import OBSERVATION_SIZE
+from pandaspin_env.typing import Array
 
 from .. import storage
-from .encoding import ramps
+from .evaluation import Evaluator, Row
 from .folder import Folder
-from .judges import Judges, Row
+from .networks.encoding import ramps
 from .options import SELF, Critic, TrainOptions
 from .ranks import Ranks
 from .report import Report
@@ -59,7 +59,7 @@ class Run:
 
             # All that can be refused comes before the folder is made.
             self.opponents = [self._opponent(rival) for rival in options.rivals]
-            self._judges = Judges(options)
+            self._evaluator = Evaluator(options)
             self.start = None if options.resume else _starting_point(options.start_from)
             self.folder = Folder(self.ranks.agreed(lambda: Folder.of(options).path))
             stack.callback(self.folder.release)
@@ -169,7 +169,7 @@ class Run:
             if self._rows[-1]["samples"] != self.now.samples:
                 self._evaluate()
             agent, name = self._agent(), str(self.options.rivals[0])
-            record = self._judges.sample_game(agent, self.opponents[0] or agent, name)
+            record = self._evaluator.sample_game(agent, self.opponents[0] or agent, name)
             self._report.conclude(self._rows, record)
 
     def _agent(self) -> TrainedAgent:
@@ -181,7 +181,7 @@ class Run:
 
     def _evaluate(self) -> None:
         agent = self._agent()
-        self._rows.append(self._judges.rate(agent, self.now))
+        self._rows.append(self._evaluator.rate(agent, self.now))
         if self.options.keep:
             kept = self.folder.path / f"agent-{self.now.samples}.safetensors"
             storage.write(kept, agent.checkpoint.to_bytes())

@@ -1,0 +1,1 @@
+"""The agents that play a trained network, with numpy alone."""

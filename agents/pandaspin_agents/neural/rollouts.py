@@ -1,0 +1,41 @@
+"""Rollouts from one observation, each with the hidden cards redealt."""
+
+import numpy as np
+
+from pandaspin_env import Edition
+from pandaspin_env.constants import ACTIONS, MAX_PLAYERS, OBSERVATION_SIZE, Position
+from pandaspin_env.typing import Array, Bytes
+
+from ..base import misfit
+from ..compiled.redeals import new_games, play_all, redeal_all, steps_to_observer
+from .critic import SeatCritic
+from .network import Network, legal_scores
+
+
+class Rollouts:
+    """A game for each seed, with the observer as seat 0. Equal seeds give equal deals."""
+
+    def __init__(self, observation: Bytes, mask: Bytes, seeds: Array, edition: Edition) -> None:
+        self.edition, self.games = edition, new_games(len(seeds))
+        self.positions = Position.zeros(len(seeds))
+        self.masks = np.zeros((len(seeds), ACTIONS), np.int8)
+        self.rewards = np.zeros((len(seeds), MAX_PLAYERS))
+        if not redeal_all(observation, mask, edition.packed, seeds, self.games):
+            raise misfit(edition)
+
+    def play(self, actions: Array) -> None:
+        play_all(self.games, self.edition.packed, actions, self.positions, self.masks, self.rewards)
+
+    def follow(self, policy: Network) -> None:
+        """One decision in each game, made from the observation of the seat to move."""
+        observations = self.positions[:, :OBSERVATION_SIZE]
+        self.play(legal_scores(policy, observations, self.masks).argmax(axis=1))
+
+    def values(self, critic: Network | SeatCritic) -> Array:
+        """The observer's reward in each game that is over, and what it can expect in the rest."""
+        seats = steps_to_observer(self.games)
+        if isinstance(critic, SeatCritic):
+            expected = critic.values(self.positions, seats, self.edition)
+        else:
+            expected = critic(self.positions)[np.arange(len(seats)), seats]
+        return np.where(self.rewards[:, 0], self.rewards[:, 0], expected)

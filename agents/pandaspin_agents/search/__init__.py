@@ -1,0 +1,1 @@
+"""The agents that try their best moves on redeals of the hidden cards."""

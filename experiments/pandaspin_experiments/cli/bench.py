@@ -1,0 +1,50 @@
+"""`pandaspin bench`."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from pandaspin_env import SettingError
+from pandaspin_env.formats.arguments import as_edition, whole
+
+from .. import storage
+from ..bench.report import report
+from ..bench.run import Part, run
+from ..options import parse
+
+MAX_SECONDS = 600
+
+
+@dataclass(frozen=True, kw_only=True)
+class BenchOptions:
+    """Measure speed, beside other libraries' card games. Use an idle machine."""
+
+    parts: tuple[Part, ...] = get_args(Part)
+    """What to measure. The peers need the bench extra, and training the train extra."""
+    rounds: int = 9
+    """How many times each workload is timed."""
+    seconds: float = 0.25
+    """For how long, each time."""
+    out: Path | None = None
+    """A JSON file for every measurement."""
+    edition: str | None = None
+    """An edition's TOML file. By default, the house edition."""
+
+
+def main(argv: Sequence[str]) -> None:
+    options = parse(BenchOptions, "bench", argv)
+    whole("rounds", options.rounds, 1)
+    if not 0 < options.seconds <= MAX_SECONDS:
+        raise SettingError(f"seconds must be over 0, up to {MAX_SECONDS}, not {options.seconds}")
+    if not options.parts:
+        raise SettingError(f"parts must name some of {', '.join(get_args(Part))}")
+    if options.out and options.out.is_dir():
+        raise SettingError(f"out must be a file, and {options.out} is a folder")
+    edition = as_edition(options.edition)
+    print("Preparing. A whole run takes about a minute and a half.", file=sys.stderr)
+    results = run(options.parts, options.rounds, options.seconds, edition)
+    print(report(results), end="")
+    if options.out:
+        storage.write_json(options.out, results)

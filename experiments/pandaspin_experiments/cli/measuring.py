@@ -1,0 +1,51 @@
+"""What the measuring commands share."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from pandaspin_env.formats.arguments import as_edition
+
+from ..jobs.runner import digest
+from ..reporting.reports import Report
+
+# These change how much is played, or where, but not what is measured: the run keeps its folder.
+INCIDENTAL = ("out", "workers", "scheduler", "deals", "records", "deals_per_job")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    out: Path | None = None
+    """The folder for results and finished jobs. By default, one in runs/ for these options."""
+    workers: int | None = None
+    """Processes to use. By default, one for each core."""
+    scheduler: str | None = None
+    """A Dask scheduler's address, such as tcp://node1:8786, to run the jobs there."""
+
+
+def measure(
+    function: Callable[..., Report],
+    options: RunOptions,
+    incidental: Sequence[str] = INCIDENTAL,
+    **changes: Any,
+) -> None:
+    """Call a measuring function with the options as its arguments, and print what it finds."""
+    arguments = asdict(options) | changes
+    arguments |= {key: None for key in ("mandate", "suits") if arguments.get(key) == ()}
+    arguments["edition"] = as_edition(arguments["edition"])
+    plan = digest({key: value for key, value in arguments.items() if key not in incidental})
+    out = options.out or Path("runs", f"{function.__name__.replace('_', '-')}-{plan[:8]}")
+    try:
+        report = function(**arguments | {"out": out, "progress": True})
+    except BaseException as error:
+        if partial := getattr(error, "results", None):
+            print(f"{partial}\n")
+        if any(out.glob("jobs/*.json")):
+            print(
+                f"pandaspin: finished jobs are kept in {out}; a rerun does the rest",
+                file=sys.stderr,
+            )
+        raise
+    print(f"{report}\n\nResults and a plot are in {out}")

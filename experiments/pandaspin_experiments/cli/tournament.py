@@ -1,0 +1,39 @@
+"""`pandaspin tournament`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import tyro
+
+from pandaspin_env.game.settings import DEFAULT_MAX_CYCLES
+
+from ..options import GameOptions, parse
+from ..tournaments import tournament
+from .measuring import RunOptions, measure
+
+
+@dataclass(frozen=True, kw_only=True)
+class TournamentOptions(RunOptions, GameOptions):
+    """Rate agents against each other, on duplicate deals."""
+
+    agents: tyro.conf.Positional[tuple[str, ...]]
+    """Two or more: a built-in agent, a checkpoint, or your own class as module:Class."""
+    deals: int = 500
+    """Each table plays each deal once for each seat."""
+    seed: int = 0
+    """Decides the deals and the agents' random choices."""
+    alone: bool = False
+    """The first agent plays alone, against a table of copies of each of the others."""
+    episode: Literal["game", "round"] = "game"
+    """Whole games, or single rounds."""
+    max_cycles: int = DEFAULT_MAX_CYCLES
+    """Decisions after which a game is stopped, with no winner."""
+    records: bool = False
+    """Also write every game's record."""
+    deals_per_job: int | None = None
+    """By default 125; 25 with your own class; 5 with an agent that searches."""
+
+
+def main(argv: Sequence[str]) -> None:
+    measure(tournament, parse(TournamentOptions, "tournament", argv))

@@ -1,0 +1,1 @@
+"""Seeded jobs: where they run, and the folder that keeps their results."""

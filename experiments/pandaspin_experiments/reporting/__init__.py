@@ -1,0 +1,1 @@
+"""Estimates with intervals, and the tables and plots that show them."""

@@ -1,0 +1,1 @@
+"""The trainers. Each is one file with a function `train(run)`."""

@@ -1,0 +1,1 @@
+"""The trainers' networks, distributions and optimisers."""

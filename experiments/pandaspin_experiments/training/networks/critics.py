@@ -1,0 +1,68 @@
+"""selfplay-ppo's critics. Each gives [positions, 5]: a value for each seat, from the mover."""
+
+import torch
+from torch import Tensor, nn
+
+from pandaspin_agents.compiled.seat_features import Seat, seat_rows
+from pandaspin_agents.neural.critic import SeatCritic
+from pandaspin_agents.neural.network import Layer, Network
+from pandaspin_env import Edition
+from pandaspin_env.constants import MAX_PLAYERS
+
+from .encoding import ramps
+from .models import Inputs, from_numpy, hidden_layers, layers_of, perceptron
+
+
+class Plain(nn.Module):
+    """A network like the policy's. With `secrets` it also sees the opponents' hidden values."""
+
+    def __init__(self, hidden: tuple[int, ...], secrets: bool) -> None:
+        super().__init__()
+        self.inputs, self.head = Inputs(ramps(secrets)), nn.Linear(hidden[-1], MAX_PLAYERS)
+        self.layers = perceptron(self.inputs.width, hidden, self.head)
+
+    def forward(self, positions: Tensor) -> Tensor:
+        return self.layers(self.inputs(positions.to(self.head.weight.device))).float()
+
+    def export(self) -> Network:
+        return Network(self.inputs.ramps, layers_of(self.layers))
+
+    def take(self, critic: object) -> None:
+        """Begin from a checkpoint's critic, if it is of this kind."""
+        if isinstance(critic, Network) and _alike(critic.layers, self.layers):
+            from_numpy(critic.layers, self.layers)
+
+
+class Seats(nn.Module):
+    """The same layers for every seat, over all of its cards. See `SeatCritic`."""
+
+    def __init__(self, hidden: tuple[int, ...], edition: Edition) -> None:
+        super().__init__()
+        width = max(hidden[-1] // 2, 1)  # it runs once for each seat
+        self.edition, self.head = edition, nn.Linear(width, 1)
+        self.own = hidden_layers(Seat.nbytes, [width, width])
+        self.joint = perceptron(2 * width, [width, width], self.head)
+
+    def forward(self, positions: Tensor) -> Tensor:
+        described = seat_rows(positions.numpy(), self.edition.packed)
+        rows, players = (torch.from_numpy(part).to(self.head.weight.device) for part in described)
+        games, own = torch.repeat_interleave(players), self.own(rows.float())
+        total = own.new_zeros(len(players), own.shape[1]).index_add(0, games, own)
+        mean = (total / players[:, None]).index_select(0, games)
+        merits = self.joint(torch.cat([own, mean], 1))[:, 0].float()
+        seated = torch.arange(MAX_PLAYERS, device=rows.device) < players[:, None]
+        values = merits.new_zeros(seated.shape).masked_scatter(seated, merits)
+        return (values - values.sum(1, keepdim=True) / players[:, None]) * seated  # zero-sum
+
+    def export(self) -> SeatCritic:
+        return SeatCritic(layers_of(self.own), layers_of(self.joint))
+
+    def take(self, critic: object) -> None:
+        if isinstance(critic, SeatCritic) and _alike(critic.own, self.own):
+            from_numpy(critic.own + critic.joint, [*self.own, *self.joint])
+
+
+def _alike(layers: tuple[Layer, ...], modules: nn.Sequential) -> bool:
+    return [each.weight.shape for each in layers] == [
+        each.weight.shape for each in layers_of(modules)
+    ]

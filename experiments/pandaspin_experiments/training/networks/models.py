@@ -1,0 +1,91 @@
+"""The networks in torch, and their passage to and from the agents' numpy ones."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from pandaspin_agents.neural.network import Layer, Network, Ramps
+from pandaspin_env.constants import ACTIONS
+
+from .encoding import action_traits, ramps
+
+
+class Inputs(nn.Module):
+    """Observations as the numbers from 0 to 1 that the first layer takes."""
+
+    def __init__(self, ramps: Ramps) -> None:
+        super().__init__()
+        self.ramps, self.width = ramps, len(ramps.index)
+        self.index, self.start, self.slope = (nn.Buffer(torch.tensor(part)) for part in ramps)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        numbers = rows.gather(1, self.index.expand(len(rows), -1)).float()
+        return numbers.sub_(self.start).mul_(self.slope).clamp_(0, 1)
+
+
+class ActionLayer(nn.Linear):
+    """A score for each action, from weights of its own and those of its traits."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__(inputs, ACTIONS)
+        self.traits = nn.Buffer(torch.tensor(action_traits()))
+        self.shared = nn.Parameter(torch.zeros(self.traits.shape[1], inputs))
+
+    def whole_weight(self) -> Tensor:
+        return self.weight + self.traits @ self.shared
+
+    def forward(self, input: Tensor) -> Tensor:
+        return nn.functional.linear(input, self.whole_weight(), self.bias)
+
+
+def hidden_layers(inputs: int, widths: Sequence[int]) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for before, after in pairwise([inputs, *widths]):
+        layer = nn.Linear(before, after)
+        nn.init.kaiming_normal_(layer.weight)
+        layers += [layer, nn.ReLU(inplace=True)]
+    return nn.Sequential(*layers)
+
+
+def perceptron(inputs: int, widths: Sequence[int], head: nn.Linear) -> nn.Sequential:
+    nn.init.zeros_(head.weight)
+    nn.init.zeros_(head.bias)
+    return hidden_layers(inputs, widths).append(head)
+
+
+def _dense(modules: Iterable[nn.Module]) -> list[nn.Linear]:
+    return [module for module in modules if isinstance(module, nn.Linear)]
+
+
+def layers_of(modules: Iterable[nn.Module]) -> tuple[Layer, ...]:
+    def array(tensor: Tensor) -> Any:
+        return tensor.detach().cpu().numpy().copy()
+
+    def weight(layer: nn.Linear) -> Tensor:
+        return layer.whole_weight() if isinstance(layer, ActionLayer) else layer.weight
+
+    return tuple(Layer(array(weight(layer).T), array(layer.bias)) for layer in _dense(modules))
+
+
+def to_numpy(modules: Iterable[nn.Module]) -> Network:
+    return Network(ramps(), layers_of(modules))
+
+
+@torch.no_grad()
+def from_numpy(layers: Sequence[Layer], modules: Iterable[nn.Module]) -> None:
+    """Copy a checkpoint's weights into new layers of the same widths."""
+    for layer, (weight, bias) in zip(_dense(modules), layers, strict=True):
+        layer.weight.copy_(torch.tensor(weight.T))
+        layer.bias.copy_(torch.tensor(bias))
+
+
+def half_precision(device: torch.device) -> torch.autocast:
+    """Compute in bfloat16 where the hardware does. Where it is emulated, it is far slower."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)

@@ -1,0 +1,1 @@
+"""A position as the arrays that agents read, and back again."""

@@ -1,0 +1,1 @@
+"""What compiling needs: the decorators, their cache, records and bit sets. It knows no rule."""

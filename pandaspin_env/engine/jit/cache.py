@@ -1,0 +1,81 @@
+"""The disk cache of compiled entries.
+
+numba's own misses changes in other files, and runs whatever it finds in a damaged one. Here a file
+is named by all the source that went into it, and begins with its own checksum.
+"""
+
+import hashlib
+import inspect
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import config, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+ENGINE = Path(__file__).parents[1]
+CHECKSUM_SIZE = hashlib.sha256().digest_size
+
+
+class EntryCache(NullCache):
+    """What a numba dispatcher asks before it compiles, and tells afterwards."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        file = Path(inspect.getfile(function))
+        self.name, self.folder = f"{file.stem}.{function.__name__}", cache_folder(file.parent)
+        self.module = function.__module__
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """The compiled entry, or None to have it compiled again."""
+        context.refresh()
+        try:
+            stored = self._file(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, data = stored[:CHECKSUM_SIZE], stored[CHECKSUM_SIZE:]
+        if hashlib.sha256(data).digest() != checksum:
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(data))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        """If it cannot be kept, the next run compiles again."""
+        data, file = serialize.dumps(compiled._reduce()), self._file(signature, compiled.codegen)
+        temporary = file.with_suffix(f".{os.getpid()}")
+        with suppress(OSError):
+            try:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                temporary.write_bytes(hashlib.sha256(data).digest() + data)
+                temporary.replace(file)
+            finally:
+                temporary.unlink(missing_ok=True)
+
+    def _file(self, signature: Any, codegen: Any) -> Path:
+        key = f"{self.module} {signature} {codegen.magic_tuple()}"
+        return self.folder / f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.bin"
+
+
+@cache
+def cache_folder(source: Path) -> Path:
+    """Named by a hash of the engine and of this folder, with all their subfolders."""
+    tools = numba.version_info, sys.implementation.cache_tag, config.BOUNDSCHECK
+    digest = hashlib.sha256(str(tools).encode())
+    for folder in dict.fromkeys([ENGINE, source]):
+        for path in sorted(folder.rglob("*.py")):
+            if not path.name.startswith("."):  # an editor's lock is a link to nowhere
+                digest.update(path.read_bytes())
+    user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    name = Path("pandaspin", digest.hexdigest()[:16])
+    for folder in (Path(config.CACHE_DIR, name), Path(user_cache, name)):
+        with suppress(OSError):
+            if folder.is_absolute():
+                folder.mkdir(parents=True, exist_ok=True)
+                if os.access(folder, os.W_OK):
+                    return folder
+    return source / "__pycache__" / name

@@ -1,0 +1,1 @@
+"""The rules. Read in this order: `cards`, `bets`, `state`, `turns`."""

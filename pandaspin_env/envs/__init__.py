@@ -1,0 +1,1 @@
+"""The environments. Each module is one library's interface."""

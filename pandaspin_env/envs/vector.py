@@ -1,0 +1,115 @@
+"""Gymnasium's vector API over a batch of games: `gymnasium.make_vec("PandaSpin-v0", 256)`."""
+
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space, create_empty_array
+from numpy.typing import ArrayLike
+
+from ..engine.rules.actions import SKIP
+from ..errors import IllegalMoveError, SettingError, shown, unknown
+from ..formats.arguments import as_seed, whole
+from ..game.settings import DEFAULT_PLAYERS, EnvSettings
+from ..typing import Array, Bytes
+from .aec import option
+from .batch import as_flags
+from .single_seat_batch import Opponents, SingleSeatBatch, Turn, refuse_records
+
+Observations = dict[str, Bytes]
+Seeds = int | Sequence[int | None] | None
+
+
+class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
+    """Seat 0 of each game, with the seeding and autoreset rules of `SyncVectorEnv`.
+
+    A row that shows a finished game allows only `skip`, so that a masked policy can act on it.
+    """
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        players: int = DEFAULT_PLAYERS,
+        opponents: Opponents = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        threads: int | None = None,
+        render_mode: None = None,
+        **settings: Unpack[EnvSettings],
+    ) -> None:
+        if render_mode is not None:
+            raise SettingError(f"render_mode={shown(render_mode)} needs vectorization_mode='sync'")
+        try:
+            self._mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            modes = [mode.value for mode in AutoresetMode]
+            raise SettingError(unknown("autoreset_mode", autoreset_mode, modes)) from None
+        self.metadata = {"autoreset_mode": self._mode, "render_modes": []}
+        self.num_envs = games = whole("num_envs", num_envs, 1)
+        self._seated = SingleSeatBatch(games, players, opponents, None, threads, **settings)
+        self.single_observation_space = self._seated.batch.single_observation_space
+        self.single_action_space = self._seated.batch.single_action_space
+        self.observation_space = batch_space(self.single_observation_space, games)
+        self.action_space = batch_space(self.single_action_space, games)
+        # The batch restarts a game at once. These rows still show the old one's end.
+        self._held = np.zeros(games, bool)
+        self._final: Any = create_empty_array(self.single_observation_space, games)
+
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        """Game i gets `seed + i`, or the list's. `options["reset_mask"]` restarts only some."""
+        refuse_records(options)
+        chosen = as_flags("reset_mask", option(options, "reset_mask"), self.num_envs)
+        seeds = self._seed_each(seed)
+        seeded = chosen & [each is not None for each in seeds]
+        self._seated.reset(None, chosen & ~seeded & ~self._held)
+        if seeded.any():
+            super().reset(seed=seeds[seeded.argmax()])
+            self._seated.reset([each or 0 for each in seeds], seeded)
+        self._held &= ~chosen
+        return self._show(self._seated.observe()), {}
+
+    def step(self, actions: ArrayLike) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
+        if self._mode == AutoresetMode.DISABLED and self._held.any():
+            raise IllegalMoveError(
+                f"game {self._held.argmax()} is over; restart it with options['reset_mask']"
+            )
+        turn = self._seated.step(actions, ~self._held)
+        ended = turn.terminated | turn.truncated
+        infos: dict[str, Any] = {}
+        if ended.any():
+            infos = {"is_success": turn.won, "_is_success": ended.copy()}
+            if self._mode == AutoresetMode.SAME_STEP:
+                infos = _final_infos(turn, ended, infos)
+        if self._mode != AutoresetMode.SAME_STEP:
+            self._held = ended
+            for key, rows in turn.final.items():
+                self._final[key][ended] = rows
+        observations = self._show(turn.observation)
+        return observations, turn.reward.astype(float), turn.terminated, turn.truncated, infos
+
+    def action_masks(self) -> Array:
+        """Which actions are legal, as booleans."""
+        return self._show(self._seated.observe())["action_mask"].astype(bool)
+
+    def _seed_each(self, seed: Seeds) -> list[int | None]:
+        if not isinstance(seed, list | tuple | np.ndarray):
+            first = None if seed is None else as_seed(seed)  # type: ignore[arg-type]
+            return [None if first is None else first + row for row in range(self.num_envs)]
+        if len(seed) != self.num_envs:
+            raise SettingError(f"expected a seed for each of {self.num_envs}, not {len(seed)}")
+        return [None if each is None else as_seed(each) for each in seed]
+
+    def _show(self, observations: Observations) -> Observations:
+        if self._held.any():
+            for key, rows in observations.items():
+                rows[self._held] = self._final[key][self._held]
+            observations["action_mask"][self._held, SKIP] = 1
+        return observations
+
+
+def _final_infos(turn: Turn, ended: Array, infos: dict[str, Any]) -> dict[str, Any]:
+    final = np.full(len(ended), None)
+    final[ended] = turn.finals()
+    return {"final_obs": final, "_final_obs": ended, "final_info": infos, "_final_info": ended}

@@ -1,0 +1,1 @@
+"""What users type and store: names, the notation of moves, editions and files of records."""

@@ -1,0 +1,47 @@
+"""Checking one argument: a number, a word, a seed or an edition."""
+
+import operator
+import os
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+from ..errors import SettingError, shown, unknown
+from ..typing import FilePath
+from .editions import Edition
+
+SEEDS = 2**63
+
+
+def as_edition(edition: Edition | FilePath | None) -> Edition:
+    if edition is None:
+        return Edition.house()
+    if isinstance(edition, str | os.PathLike):
+        return Edition.load(edition)
+    if not isinstance(edition, Edition):
+        raise SettingError(f"edition must be an Edition or a file's path, not {shown(edition)}")
+    return edition
+
+
+def as_seed(seed: int | None) -> int:
+    """A seed that the engine can hold. None takes one from the operating system."""
+    return secrets.randbelow(SEEDS) if seed is None else whole("seed", seed, 0) % SEEDS
+
+
+def whole(name: str, value: Any, low: int, high: int | None = None) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = low - 1
+    if number < low or (high is not None and number > high) or value is True or value is False:
+        limits = f"of at least {low}" if high is None else f"from {low} to {high}"
+        raise SettingError(f"{name} must be a whole number {limits}, not {shown(value)}")
+    return number
+
+
+def choice(name: str, value: Any, words: Sequence[str]) -> int:
+    """The place of a word among those allowed, whatever its letter case."""
+    word = value.strip().lower() if isinstance(value, str) else None
+    if word is None or word not in words:
+        raise SettingError(unknown(name, value, words))
+    return words.index(word)

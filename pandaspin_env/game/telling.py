@@ -1,0 +1,38 @@
+"""Playing a game while telling it to a viewer."""
+
+from ..formats.notation import Move
+from ..render.narration import Story
+from ..render.phrases import ABILITIES, capital, seat_words, series, value_words
+from .game import Game
+
+
+def play_and_tell(game: Game, move: Move, viewer: int | None) -> list[str]:
+    """Make the move, and tell it to a seat, or to an onlooker who sees all hands."""
+    past = game.copy()
+    game.play(move)
+    before, asked, after = past.view(viewer), past.view(past.to_move), game.view(viewer)
+    dealt = game.round != past.round
+    if dealt:  # the new deal has swept the table, so look at a game that stops short of it
+        past._end_with_round(True)
+        past.play(move)
+        after = past.view(viewer)
+    sentences = [capital(each) for each in Story(move, asked, before, after).sentences()]
+    if dealt or game.winner is not None:
+        scores = (f"{n} for {seat_words(seat, viewer)}" for seat, n in enumerate(game.scores))
+        sentences.append(f"The round ended. Points: {series(scores)}.")
+    if dealt:
+        sentences.append(opening(game))
+    if game.winner is not None:
+        sentences.append(f"{capital(seat_words(game.winner, viewer))} won the game.")
+    return sentences
+
+
+def opening(game: Game) -> str:
+    """The sentence that begins the round in play."""
+    view = game.view()
+    if view.herald_value is None:
+        return f"Round {game.round} began."
+    heralds = f"white {value_words(view.herald_value)}s"
+    mandate = f"the mandate of the {view.mandate}, whose heralds are {heralds}"
+    ability = f" Its ability: {ABILITIES[view.ability]}" if view.ability else ""
+    return f"Round {game.round} began under {mandate}.{ability}"

@@ -1,0 +1,174 @@
+"""A move and its effects in plain sentences, found by comparing the table before and after it.
+
+The sentences tell a viewer nothing that the viewer may not know.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ..engine.rules import bets
+from ..engine.rules.cards import VALUE_NAMES
+from ..formats.names import BET_NAMES
+from ..formats.notation import Move
+from .phrases import (
+    bet_words,
+    counted,
+    role_words,
+    seat_words,
+    series,
+)
+from .views import Card, View
+
+# The abilities that ask no question.
+_EFFECTS = {
+    "match": ", which lets a bet equal the one before",
+    "extend": ", which lets a bet continue a run",
+    "forbid": ": no bomb or element card may be played in this trick",
+    "graze": " and gained 1 point",
+    "bury": ": the bet's cards were discarded at once, and it still stands",
+    "invert": ": a lower bet now beats a higher one in this trick",
+}
+_DECLINED = {"mandate": "use the mandate", "spin": "spin a card", "fire": "discard a card"}
+_DISCARDED = {"discard": "by the mandate", "fire": "for a fire symbol"}
+
+
+@dataclass(frozen=True)
+class Story:
+    move: Move
+    asked: View
+    """The mover's view. Only its question, and the cards that the move shows, are told."""
+    before: View
+    after: View
+
+    def sentences(self) -> Iterator[str]:
+        yield from self.turn() if self.asked.question == "turn" else self.answer()
+        trick_over = self.after.standing is None
+        shown_out = [
+            seat
+            for seat, held in enumerate(self.after.seats)
+            if held.shown_out and not self.before.seats[seat].shown_out
+        ]
+        points = min(max(held.hand_size for held in self.after.seats), self.after.show_out_cap)
+        bamboo = self.after.seats[self.mover].score - self.before.seats[self.mover].score
+        bamboo -= points * (self.mover in shown_out) + (self.asked.question == "steal")
+        bamboo -= self.activates and self.before.ability == "graze"
+        if bamboo:
+            yield f"{self.who} gained {counted(bamboo, 'point')} from bamboo."
+        if trick_over:
+            winner = self.mover if self.move.verb in ("bet", "play") else self.before.maker
+            yield f"{self.name(winner)} won the trick."
+        for seat in shown_out:
+            gain = counted(points, "point")
+            yield f"{self.name(seat)} showed out, having no cards left, and gained {gain}."
+
+    def turn(self) -> Iterator[str]:
+        move = self.move
+        if move.symbols:
+            roles = role_words(move.cards, move.symbols)
+            outcome = f"and bet {bet_words(move.bet)}" if move.bet else "which counts as a pass"
+            heralds = "heralds" if len(move.cards) > 1 else "herald"
+            yield f"{self.who} played the {heralds} {roles}, {outcome}."
+        elif move.bet:
+            cards = [card for card in self.asked.seats[self.mover].hand if card.name in move.cards]
+            water = _water_values(move.bet, cards)
+            stands = f"; water stood for {series(water)}" if water else ""
+            yield f"{self.who} bet {bet_words(move.bet)} with {_cards(cards)}{stands}."
+        elif move.verb == "play":
+            yield f"{self.who} played {move.cards[0]} and {self.drew(self.mover)}."
+            for seat, held in enumerate(self.before.seats):
+                if held.in_trick and seat != self.mover:
+                    yield f"{self.name(seat)} had to pass{self.laid_fate(seat)}."
+        else:
+            yield f"{self.who} passed{self.laid_fate(self.mover)}."
+
+    def answer(self) -> Iterator[str]:
+        move, question, who = self.move, self.asked.question or "", self.who
+        mandate = f"the mandate of the {self.before.mandate}"
+        effect = _EFFECTS.get(self.before.ability or "", "")
+        other = self.name(self.asked.target if move.target is None else move.target)
+        if move.verb == "skip":
+            if self.before.viewer in (None, self.mover):  # being asked can betray a card
+                yield f"{who} chose not to {_DECLINED[question]}."
+        elif move.verb == "activate":
+            yield f"{who} activated {mandate}{effect}."
+        elif move.verb == "offer":
+            yield f"{who} chose to offer a herald, and first {self.drew(self.mover)}."
+        elif question == "offer":
+            yield f"{who} discarded the herald {move.cards[0]}, and so activated {mandate}{effect}."
+        elif question in _DISCARDED:
+            yield f"{who} discarded {move.cards[0]} {_DISCARDED[question]}."
+        elif question == "steal":
+            yield f"{who} took 1 point from {other} for a panda symbol."
+        elif move.target is not None:
+            yield self.aim(move.target)
+        elif question == "take":
+            yield f"{who} took {_cards(self.gained(self.mover))} from {other}."
+        elif question == "give":
+            yield f"{who} gave {move.cards[0]} to {other}."
+        else:
+            card = _cards(
+                each for each in self.after.seats[self.mover].hand if each.name in move.cards
+            )
+            spun = f"spun {card} for a panda symbol"
+            yield f"{who} {spun if question == 'spin' else f'took {card} from the discards'}."
+
+    def aim(self, target: int) -> str:
+        ability, other = self.before.ability, self.name(target)
+        if ability == "scare":
+            return f"{self.who} scared {other} into passing{self.laid_fate(target)}."
+        if ability == "burden":
+            return f"{self.who} burdened {other}, who {self.drew(target)}."
+        if ability == "reveal":
+            return f"{self.who} made {other} reveal {_cards(self.after.seats[target].hand)}."
+        return f"{self.who} chose to swap with {other}."
+
+    def laid_fate(self, seat: int) -> str:
+        laid = {card.name for card in self.before.seats[seat].laid}
+        cards = f"{'your' if seat == self.before.viewer else 'their'} laid cards"
+        if back := [card for card in self.after.seats[seat].hand if card.name in laid]:
+            return f", and {cards} came back spun: {_cards(back)}"
+        return f", and {cards} were discarded, as one was already blue" if laid else ""
+
+    def drew(self, seat: int) -> str:
+        count = self.before.pile - self.after.pile
+        if count == 0:
+            return "drew nothing" + ", as the pile is empty" * (self.before.pile == 0)
+        seen = self.gained(seat)
+        return f"drew {_cards(seen) if seen else counted(count, 'card')}"
+
+    def gained(self, seat: int) -> list[Card]:
+        """The cards that the viewer now sees in the seat's hand, and did not before."""
+        had = {card.name for card in self.before.seats[seat].hand}
+        return [card for card in self.after.seats[seat].hand if card.name not in had]
+
+    def name(self, seat: int | None) -> str:
+        return seat_words(seat, self.before.viewer)
+
+    @property
+    def mover(self) -> int:
+        return self.asked.to_move or 0
+
+    @property
+    def who(self) -> str:
+        return self.name(self.mover)
+
+    @property
+    def activates(self) -> bool:
+        return self.move.verb == "activate" or self.asked.question == "offer"
+
+
+def _cards(cards: Iterable[Card]) -> str:
+    return series(card.words for card in cards)
+
+
+def _water_values(name: str, cards: list[Card]) -> list[str]:
+    """The bet's values that no card shows. An extended run's cards pay for its top values only."""
+    bet, shown = BET_NAMES.index(name), [word for card in cards for word in card.face]
+    values = [
+        value
+        for value in VALUE_NAMES[bets.LOW[bet] : bets.TOP[bet] + 1]
+        for _ in range(bets.WIDTH[bet])
+    ]
+    paid = sum(word == "water" or word in VALUE_NAMES for word in shown)
+    return list((Counter(values[-paid:]) - Counter(shown)).elements())

@@ -1,0 +1,107 @@
+"""The rules' bets, questions and abilities in a player's words."""
+
+from collections.abc import Iterable, Sequence
+
+from ..engine.rules import bets
+from ..engine.rules.cards import VALUE_NAMES
+from ..formats.names import BET_NAMES, KIND_NAMES
+
+ABILITIES = {
+    "discard": "Discard one card from your hand.",
+    "match": "Your bet may equal the standing bet, unless that is a bomb.",
+    "scare": "An opponent who is still in the trick passes at once.",
+    "burden": "An opponent who holds cards draws one.",
+    "forbid": "No bomb or element card may be played for the rest of the trick.",
+    "extend": "You may lay only the values that continue a standing run upward.",
+    "recover": "Take an animal card from the discards into your hand, blue side up.",
+    "graze": "Gain 1 point.",
+    "swap": "Take a card from an opponent, then give them any card of yours.",
+    "reveal": "The cards in an opponent's hand become public.",
+    "bury": "This bet's cards are discarded at once. The bet still stands.",
+    "invert": "For the rest of the trick a lower top value beats a higher one.",
+}
+
+QUESTIONS = {
+    "turn": "take a turn",
+    "pay": "pick the next card of the declared bet",
+    "role": "choose a symbol for a herald",
+    "declare": "declare the bet that the water makes",
+    "mandate": "choose whether to use the mandate",
+    "offer": "discard the herald that is offered",
+    "discard": "discard a card, by the mandate",
+    "target": "choose an opponent for the mandate's ability",
+    "take": "take a card from the chosen opponent",
+    "give": "give a card back",
+    "recover": "take a card from the discards",
+    "steal": "choose whom the hungry panda takes a point from",
+    "spin": "spin a white card for the panda, or skip",
+    "fire": "discard a card for the fire symbol, or skip",
+}
+
+PANDAS = {"hungry": "take a point from an opponent", "spinning": "spin a white card in your hand"}
+SYMBOLS = {"bamboo": "gain a point", "fire": "discard a card, if you like", "water": "any value"}
+
+_COURT = {"J": "jack", "Q": "queen", "K": "king", "A": "ace"}
+_NUMBERS = dict(enumerate(("two", "three", "four", "five", "six", "seven", "eight"), 2))
+_GROUPS = dict(enumerate(("pairs", "triples", "fours", "fives", "sixes"), 2))
+
+
+def value_words(value: str) -> str:
+    return _COURT.get(value, value)
+
+
+def bet_words(name: str) -> str:
+    """`set Qx2` as `a pair of queens`."""
+    bet = BET_NAMES.index(name)
+    kind, width = bets.KIND[bet], bets.WIDTH[bet]
+    low, top = VALUE_NAMES[bets.LOW[bet]], VALUE_NAMES[bets.TOP[bet]]
+    value = value_words(top)
+    if kind == bets.Kind.SINGLE:
+        return f"a single {value}"
+    if kind == bets.Kind.RUN:
+        return f"a run from {low} to {top}"
+    if kind == bets.Kind.FORMATION:
+        return f"a formation of {_GROUPS[width]} from {low} to {top}"
+    if kind == bets.Kind.BOMB:
+        return f"a bomb of {_NUMBERS[width]} {value}s"
+    return f"a pair of {value}s" if width == 2 else f"a set of {_NUMBERS[width]} {value}s"
+
+
+def role_words(heralds: Sequence[str], symbols: Sequence[str]) -> str:
+    return series(map(" as ".join, zip(heralds, symbols, strict=True)))
+
+
+def element_words(kinds: Sequence[str], min_values: int, min_top: str) -> str:
+    """The bets that an element card beats, such as `any bet of 3+ values`."""
+    any_kind = set(kinds) >= set(KIND_NAMES) - {"bomb"}
+    words = f"any {'bet' if any_kind else series(kinds, 'or')}"
+    if min_values > 1:
+        words += f" of {min_values}+ values"
+    return words if min_top == VALUE_NAMES[0] else f"{words} with {min_top} or higher"
+
+
+def symbol_words(panda: str) -> dict[str, str]:
+    """What each symbol does, with this panda tile."""
+    return {"bamboo": SYMBOLS["bamboo"], "panda": PANDAS[panda]} | SYMBOLS
+
+
+def seat_words(seat: int | None, viewer: int | None) -> str:
+    return "you" if seat == viewer else f"seat {seat}"
+
+
+def series(items: Iterable[str], joint: str = "and") -> str:
+    *rest, last = items
+    return f"{', '.join(rest)} {joint} {last}" if rest else last
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number} {thing}{'' if number == 1 else 's'}"
+
+
+def capital(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def printable(name: str) -> str:
+    """A user's name for something, without what would steer a terminal or break XML."""
+    return "".join(letter if letter.isprintable() else "?" for letter in name)
