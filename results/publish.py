@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 from pandaspin_experiments.reporting.estimates import Estimate
+from pandaspin_experiments.reporting.markup import markdown_table
 from pandaspin_experiments.studies import AlgorithmStudy, MandateStudy
 from pandaspin_experiments.studies.exploit import Exploits
 from pandaspin_experiments.tournaments import Tournament
@@ -26,8 +27,7 @@ def report(file):
 
 
 def table(*rows):
-    heading, *lines = (f"| {' | '.join(row)} |\n" for row in rows)
-    return "".join([heading, f"|{' --- |' * len(rows[0])}\n", *lines])
+    return markdown_table(rows)
 
 
 def saving(file):

@@ -1,11 +1,14 @@
 """The options that the commands share. A settings dataclass is its own command line."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import tyro
 
+from pandaspin_env import SettingError
+from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import as_edition
 
 Options = TypeVar("Options")
@@ -39,6 +42,25 @@ class GameOptions:
             "panda": self.panda,
             "edition": as_edition(self.edition),
         }
+
+
+def named_agent(entry: str) -> tuple[str, str]:
+    """Split a command's `NAME=AGENT` into the name to show and the agent for `make`.
+
+    An entry with no name is its own name.
+
+    Example:
+        >>> named_agent("mine=sb3:model.zip"), named_agent("bot:Bot(depth=2)")
+        (('mine', 'sb3:model.zip'), ('bot:Bot(depth=2)', 'bot:Bot(depth=2)'))
+    """
+    name, equals, agent = entry.partition("=")
+    # A sweep's folders have names such as runs/lr=0.1.
+    paths = (entry, entry.partition("(")[0].rpartition(":")[0], entry.partition("@")[0])
+    if not equals or ":" in name or any(map(os.path.exists, paths)):
+        return entry, entry
+    if not (name.strip() and agent.strip()):
+        raise SettingError(f"expected NAME=AGENT, such as mine=runs/first, not {shown(entry)}")
+    return name.strip(), agent.strip()
 
 
 def parse(

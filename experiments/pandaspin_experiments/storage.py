@@ -1,13 +1,24 @@
-"""Writing files so that a kill or a full disk leaves the old one whole."""
+"""The user's disk: claiming a folder, and writing so that a kill or a full disk loses nothing."""
 
+import errno
 import json
 import os
+import secrets
+import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from pandaspin_env import PandaSpinError
+from filelock import FileLock, Timeout
+
+from pandaspin_env import PandaSpinError, SettingError
+
+LOCK = ".lock"
+UNFINISHED = ".pandaspin-unfinished-"  # how the name of each of our temporary files begins
+READER_SECONDS = 3  # how long a named pipe is given to find its reader
 
 
 class DamagedError(PandaSpinError):
@@ -15,24 +26,131 @@ class DamagedError(PandaSpinError):
 
 
 @contextmanager
+def claim(folder: Path, marker: str) -> Iterator[None]:
+    """Hold a folder for this process alone, and delete what a kill left of our temporary files.
+
+    Args:
+        folder: It is made if it does not exist. Hidden files in it are left alone.
+        marker: The name of the file that shows an earlier run of the same command.
+
+    Raises:
+        SettingError: The folder has other files and no marker, or another process holds it.
+    """
+    lock = folder / LOCK
+    if folder.exists() and not folder.is_dir():
+        raise SettingError(f"{folder} is not an empty folder, but a file: choose another --out")
+    # Locking empties the lock's file, so one with anything in it is the user's.
+    foreign = lock.is_symlink() or (lock.exists() and (not lock.is_file() or lock.stat().st_size))
+    if foreign or (any(folder.glob("[!.]*")) and not (folder / marker).exists()):
+        raise SettingError(
+            f"{folder} is not an empty folder, and holds something else: choose another --out"
+        )
+    with ExitStack() as stack:
+        try:
+            with _explained(folder):
+                folder.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(lock, blocking=False))
+        except Timeout:
+            raise SettingError(f"another process is working in {folder}") from None
+        sweep(folder)
+        yield
+
+
+def sweep(folder: Path) -> None:
+    """Delete our temporary files, but not from a subfolder that is another run's."""
+    for parent, subfolders, files in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not Path(parent, name, LOCK).exists()]
+        for name in files:
+            if name.startswith(UNFINISHED):
+                Path(parent, name).unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a folder or a read-only file. Call it before long work whose result goes there."""
+    if path.is_dir():
+        raise IsADirectoryError(f"cannot write {path}: it is a folder, so give a file's name")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise PermissionError(f"cannot write {path}: it is read-only")
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path to write. Once that is on disk in full, it takes `path`'s place."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{os.getpid()}.{path.name}")
+    """Yield a temporary path to write. Once that is on disk in full, it becomes `path`'s content.
+
+    A link stays a link to the same file. A pipe or a device is written to, and stays what it is.
+
+    Raises:
+        OSError: `path` is a folder or cannot be written. An old file is then still whole.
+    """
+    check_writable(path)
+    # /dev/stdout is a link to whatever the shell opened, which may be a file to append to.
+    stream = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+    stream |= path.exists() and not path.is_file()
+    with _explained(path), (_streamed if stream else _swapped)(path) as temporary:
+        yield temporary
+
+
+@contextmanager
+def _swapped(path: Path) -> Iterator[Path]:
+    target = Path(os.path.realpath(path))
+    if target.is_symlink():
+        raise OSError(errno.ELOOP, "its links go round in a circle")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f"{UNFINISHED}{secrets.token_hex(6)}{path.suffix[:20]}")
     try:
         yield temporary
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(f"cannot write {path}: {error.strerror or error}") from error
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
 
 
+@contextmanager
+def _streamed(path: Path) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        temporary = Path(folder, path.name)
+        yield temporary
+        with temporary.open("rb") as source, open(path, "ab", opener=_once_read) as stream:
+            shutil.copyfileobj(source, stream)
+
+
+def _once_read(path: str, flags: int) -> int:
+    """Open a stream. The usual way would wait for ever on a pipe that nobody reads."""
+    if not Path(path).is_fifo():
+        return os.open(path, flags)
+    deadline = time.monotonic() + READER_SECONDS
+    while time.monotonic() < deadline:
+        try:
+            descriptor = os.open(path, flags | os.O_NONBLOCK)
+        except OSError as error:
+            if error.errno != errno.ENXIO:
+                raise
+            time.sleep(0.02)
+        else:
+            os.set_blocking(descriptor, True)
+            return descriptor
+    raise OSError(errno.ENXIO, "it is a pipe that no program is reading")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (BrokenPipeError, Timeout):
+        raise
+    except OSError as error:
+        raise OSError(f"cannot write {path}: {error.strerror or error}") from error
+
+
 def write(path: Path, content: str | bytes) -> None:
+    """Write a whole file, as `replacing` does. Text is UTF-8."""
+    # A name from the command line may hold a byte that is not UTF-8.
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     with replacing(path) as temporary:
-        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+        temporary.write_bytes(data)
 
 
 def write_json(path: Path, data: Any) -> None:
@@ -54,10 +172,3 @@ def read_json(path: Path, newest: int) -> dict[str, Any]:
             f"{path} has format {data['format']}, but this pandaspin reads {newest}: upgrade it"
         )
     return data
-
-
-def sweep(folder: Path) -> None:
-    """Delete the temporary files that a kill left in a folder that nobody else is writing to."""
-    for path in folder.rglob(".[0-9]*.*"):
-        if path.name.split(".")[1].isdigit():
-            path.unlink(missing_ok=True)

@@ -12,14 +12,17 @@ COMMANDS = {
     "train": "train an agent",
     "tournament": "rate agents against each other, on duplicate deals",
     "exploit": "train a best response to an agent",
+    "solve": "solve a small game exactly",
     "study": "compare the algorithms, or measure the mandates",
     "play": "play in the terminal",
     "serve": "play in a browser",
     "replay": "show a recorded game, as text or as a page",
+    "engine": "play through JSON lines, for other programs",
     "bench": "measure speed, beside other environments",
     "edition": "write or check a file of cards",
 }
 INTERRUPTED = 130
+TRACEBACK = "PANDASPIN_TRACEBACK"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,14 +50,33 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(command: str, argv: list[str]) -> int:
     """Run a command, reporting a user's mistake in a line, with no traceback."""
-    from pandaspin_env import PandaSpinError
-    from pandaspin_env.extras import MissingExtraError
-
     warnings.formatwarning = lambda message, *_, **__: f"pandaspin {command}: warning: {message}\n"
     try:
         return import_module(f"{__package__}.{command}").main(argv) or 0
     except BrokenPipeError:
         raise
-    except (PandaSpinError, MissingExtraError, OSError) as error:
-        print(f"pandaspin {command}: {error}", file=sys.stderr)
+    except Exception as error:
+        if os.environ.get(TRACEBACK) or (message := _mistake(error)) is None:
+            raise
+        message = message.encode(errors="backslashreplace").decode()
+        print(f"pandaspin {command}: {message}", file=sys.stderr)
         return 2
+
+
+def _mistake(error: Exception) -> str | None:
+    """What to tell the user, or None if the fault is this program's."""
+    from pandaspin_env import PandaSpinError
+    from pandaspin_env.extras import MissingExtraError
+
+    from ..errors import raised_by_agent, what_it_did
+
+    if isinstance(error, PandaSpinError | MissingExtraError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        detail = f" ({error})" if str(error) else ""
+        return f"there is not enough memory{detail}: ask for fewer games, deals or workers"
+    if raised_by_agent(error):
+        return f"an agent {what_it_did(error)}. Set {TRACEBACK}=1 to see the traceback"
+    if isinstance(error, UnicodeError):
+        return f"a name or a text is not valid UTF-8, so rename or save it again: {error}"
+    return str(error) if isinstance(error, OSError) else None

@@ -4,13 +4,12 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from filelock import FileLock, Timeout
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
@@ -57,14 +56,8 @@ class Run:
         if self.out is None:
             yield
             return
-        self._check(self.out, plan)
-        self.out.mkdir(parents=True, exist_ok=True)
-        with ExitStack() as stack:
-            try:
-                stack.enter_context(FileLock(self.out / ".lock", blocking=False))
-            except Timeout:
-                raise SettingError(f"another process is working in {self.out}") from None
-            storage.sweep(self.out)
+        with storage.claim(self.out, "plan.json"):
+            self._check(self.out, plan)
             storage.write_json(self.out / "plan.json", {"format": FORMAT, **plan})
             (self.out / "fault.json").unlink(missing_ok=True)
             try:
@@ -109,8 +102,6 @@ class Run:
                 raise SettingError(
                     f"{out} holds a run that differs in {listed(others)}: choose another folder"
                 )
-        elif out.is_file() or any(out.glob("[!.]*")):
-            raise SettingError(f"{out} holds something else: choose a new or empty folder")
 
     def _file(self, job: Job) -> Path | None:
         name = digest([job.inputs, workers.code_fingerprint()])

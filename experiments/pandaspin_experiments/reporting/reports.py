@@ -1,7 +1,6 @@
 """A measurement's results: tables of numbers that print, plot, and save as JSON and CSV."""
 
 import csv
-import html
 import io
 import platform
 import re
@@ -19,6 +18,7 @@ from pandaspin_env.typing import FilePath
 from .. import storage
 from ..jobs.workers import code_fingerprint
 from .estimates import Estimate
+from .markup import markdown_table, markdown_text, printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -77,9 +77,8 @@ class Report(ABC):
     def markdown(self) -> str:
         blocks = []
         for title, rows in self._sections():
-            lines = [f"| {' | '.join(map(_markdown, row))} |" for row in rows]
-            rule = [f"|{' --- |' * len(row)}" for row in rows[:1]]
-            blocks += [_markdown(title), "\n".join(lines[:1] + rule + lines[1:])]
+            cells = (map(markdown_text, row) for row in rows)
+            blocks += [markdown_text(title), markdown_table(cells).rstrip()]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
     def __repr__(self) -> str:
@@ -161,11 +160,3 @@ def _written(row: Row) -> Row:
 
 def _read(row: Row) -> Row:
     return {key: Estimate(**v) if isinstance(v, dict) else v for key, v in row.items()}
-
-
-def printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
-def _markdown(text: str) -> str:
-    return re.sub(r"[\\|*_`\[\]$]", r"\\\g<0>", html.escape(printable(text), quote=False))

@@ -1,6 +1,5 @@
 """The algorithm study's results, as tables and as curves."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +9,7 @@ from pandaspin_env.typing import FilePath
 
 from .. import storage
 from ..reporting.estimates import Estimate
+from ..reporting.markup import latex_table
 from ..reporting.reports import Report, Row, Section
 
 if TYPE_CHECKING:
@@ -30,10 +30,7 @@ class AlgorithmStudy(Report):
     def save(self, folder: FilePath) -> None:
         """As the other reports, and the table for a paper as `table.tex`."""
         super().save(folder)
-        heading, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in self._sections()[0].rows)
-        opening = rf"\begin{{tabular}}{{l{'r' * (len(self._columns) + 2)}}}"
-        lines = [opening, r"\hline", heading, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
-        storage.write(Path(folder, "table.tex"), "\n".join(lines))
+        storage.write(Path(folder, "table.tex"), latex_table(self._sections()[0].rows))
 
     def plot(self) -> "Figure":
         from matplotlib.ticker import EngFormatter
@@ -89,8 +86,3 @@ class AlgorithmStudy(Report):
     @property
     def _columns(self) -> list[tuple[str, str]]:
         return list(dict.fromkeys((task, score) for _, task, score in self.scores))
-
-
-def _latex(text: str) -> str:
-    words = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    return re.sub(r"[\\~^&%$#_{}]", lambda found: words.get(found[0], "\\" + found[0]), text)
