@@ -1,17 +1,20 @@
 """Checking an edition's data and bringing it to one spelling."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from ..engine.rules.bets import MAX_SIZE
 from ..engine.rules.cards import ANIMAL_NAMES, CARDS, SUIT_SIZE, VALUE_NAMES
 from ..engine.rules.edition import MAX_POINTS, MAX_SIDE
-from ..errors import EditionError, other_format, shown, unknown
+from ..engine.rules.state import MIN_PLAYERS
+from ..errors import EditionError, MalformedMoveError, listed, other_format, shown, unknown
 from .leniency import as_key, as_number, as_switch, as_word
-from .names import ABILITY_NAMES, KIND_NAMES, SUIT_NAMES, SYMBOL_NAMES
+from .names import ABILITY_NAMES, CARD_NAMES, KIND_NAMES, SUIT_NAMES, SYMBOL_NAMES
+from .notation import read_card
 
-FORMAT = 1
+FORMAT = 2  # adds `deck`; an edition without one is still written as format 1
 MAX_NAME = 80
 MAX_ENTRIES = 100  # of one table or list
 LIMITS = {
@@ -38,6 +41,13 @@ def checked(data: object, source: str) -> dict[str, Any]:
     return edition
 
 
+def too_few_cards(cards: int, players: int, hand_size: int) -> str:
+    return (
+        f"{cards} cards are too few to deal {hand_size} to each of {players} players; "
+        f"list at least {players * hand_size} in the deck, or lower hand_size"
+    )
+
+
 class _Check:
     """Each reader takes a value and its place, and returns it tidied, or None after a fault."""
 
@@ -51,25 +61,39 @@ class _Check:
         rules = {key: self.number(*limits) for key, limits in LIMITS.items()}
         animal = self.table({"value": self.value, "ability": self.word("ability", ABILITY_NAMES)})
         conditions = {"kinds": self.kinds, "min_values": self.number(1, MAX_SIZE)}
-        element = self.table(conditions | {"min_top": self.value}, required=False)
+        element = self.table(
+            conditions | {"min_top": self.value}, optional=[*conditions, "min_top"]
+        )
         suit = self.table(dict.fromkeys(VALUE_NAMES, self.blue_side), "card")
         sections = {
             "format": self.format,
             "name": self.name,
-            "rules": self.table(rules | {"bombs_may_lead": self.switch}),
+            "rules": self.table(
+                rules | {"bombs_may_lead": self.switch, "deck": self.deck}, optional=["deck"]
+            ),
             "animals": self.table(dict.fromkeys(ANIMAL_NAMES, animal), "animal"),
             "elements": self.table(dict.fromkeys(SUIT_NAMES, element), "element"),
             "blue": self.table(dict.fromkeys(SUIT_NAMES, suit), "suit"),
         }
         edition: dict[str, Any] = self.table(sections)(data, "") or {}
         self.compare_scores(edition.get("rules") or {})
+        self.compare_deck(edition.get("rules") or {})
         self.compare_animals(edition.get("animals") or {})
-        return edition
+        return edition | {"format": FORMAT if "deck" in (edition.get("rules") or {}) else 1}
 
     def compare_scores(self, rules: dict[str, Any]) -> None:
         start, target = rules.get("start_score"), rules.get("target_score")
         if start is not None and target is not None and start >= target:
             self.fault("rules.start_score", f"{start} must be less than target_score, {target}")
+
+    def compare_deck(self, rules: dict[str, Any]) -> None:
+        deck, hand_size = rules.get("deck"), rules.get("hand_size")
+        if deck is None or hand_size is None:
+            return
+        if len(deck) < MIN_PLAYERS * hand_size:
+            self.fault("rules.deck", too_few_cards(len(deck), MIN_PLAYERS, hand_size))
+        elif hand_size == 1 and len({card.split("-")[1] for card in deck} - {"element"}) < 2:
+            self.fault("rules.deck", "hands of one card need two white values, or nobody can raise")
 
     def compare_animals(self, animals: dict[str, Any]) -> None:
         owners: dict[str, str] = {}
@@ -78,7 +102,9 @@ class _Check:
             if value is not None and owners.setdefault(value, name) != name:
                 self.fault(f"animals.{name}.value", f"{value} is already the {owners[value]}'s")
 
-    def table(self, readers: dict[str, Reader], what: str = "key", required: bool = True) -> Reader:
+    def table(
+        self, readers: dict[str, Reader], what: str = "key", optional: Collection[str] = ()
+    ) -> Reader:
         keys = {key.lower(): key for key in readers}
 
         def read(data: Any, place: str) -> Any:
@@ -98,7 +124,7 @@ class _Check:
                 else:
                     found[key] = readers[key](value, f"{place}.{key}".lstrip("."))
             for key in readers:
-                if required and key not in found:
+                if key not in found and key not in optional:
                     self.fault(place, f"the {what} {key} is missing")
             return {key: found[key] for key in readers if key in found}
 
@@ -134,7 +160,7 @@ class _Check:
         return switch
 
     def format(self, data: Any, place: str) -> Any:
-        if as_number(data) != FORMAT:
+        if as_number(data) not in range(1, FORMAT + 1):
             return self.fault(place, other_format(data, FORMAT))
         return FORMAT
 
@@ -154,6 +180,21 @@ class _Check:
         if "bomb" in kinds:
             self.fault(place, "no element beats a bomb")
         return [kind for kind in KIND_NAMES if kind in kinds]
+
+    def deck(self, data: Any, place: str) -> Any:
+        items = data.replace(",", " ").split() if isinstance(data, str) else data
+        if not isinstance(items, list | tuple) or len(items) > MAX_ENTRIES:
+            return self.fault(place, f'expected a list of cards like "fire-7", not {shown(data)}')
+        cards = Counter(self.card(item, place) for item in items)
+        if twice := [card for card, times in cards.items() if card and times > 1]:
+            return self.fault(place, f"{listed(twice)} may be listed only once")
+        return None if None in cards else [card for card in CARD_NAMES if card in cards]
+
+    def card(self, data: Any, place: str) -> Any:
+        try:
+            return read_card(data)
+        except MalformedMoveError as error:
+            return self.fault(place, str(error))
 
     def blue_side(self, data: Any, place: str) -> Any:
         read = self.word("value or symbol", _ON_A_SIDE)

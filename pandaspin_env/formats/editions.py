@@ -3,8 +3,6 @@
 import copy
 import hashlib
 import json
-import re
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -14,37 +12,61 @@ from ..engine.jit.primitives import opened
 from ..engine.jit.sets import add, set_of
 from ..engine.rules.cards import ANIMAL_NAMES, CARDS, SUIT_SIZE, VALUE_NAMES
 from ..engine.rules.edition import BLUE, WHITE, PackedEdition
-from ..errors import EditionError, shown
+from ..errors import EditionError
 from ..typing import Bytes, FilePath
+from .edition_arrays import arrays_of
 from .edition_check import LIMITS, checked
-from .files import TOO_DEEP, UnreadableError, check_depth, read_text
-from .names import ABILITY_NAMES, KIND_NAMES, SUIT_NAMES
+from .edition_text import MAX_LINE, parse
+from .files import UnreadableError, read_text
+from .names import ABILITY_NAMES, CARD_IDS, KIND_NAMES, SUIT_NAMES
 from .notation import read_card
+from .random_editions import redrawn
+
+__all__ = ["HOUSE_FILE", "MAX_BYTES", "MAX_LINE", "Edition"]
 
 HOUSE_FILE = Path(__file__).with_name("house.toml")
 MAX_BYTES = 64 * 1024
-MAX_LINE = 2000  # the TOML reader is quadratic in a dotted key's depth
-
-# What word processors make of quotes and spaces.
-_LOOKALIKES = {0x201C: '"', 0x201D: '"', 0x201E: '"', 0x2018: "'", 0x2019: "'", 0xA0: " "}
-_WORDS = r"\w[\w.-]*(?: +[\w.-]+)*"
-# A string or a comment; or else a value that is bare words, or a list of them.
-_KEPT_OR_VALUE = re.compile(rf"""(?P<kept>"[^"\n]*"|'[^'\n]*'|#.*)|= *(?:{_WORDS}|\[[\w ,]*\])""")
 
 
 class Edition:
-    """A checked, unchanging edition. Two are equal if they have the same name and cards."""
+    """The cards and numbers that the rules leave open, checked and unchanging.
+
+    Two editions are equal if they have the same name and cards.
+
+    Args:
+        data: Laid out as the TOML file is. `to_dict` gives a copy to edit.
+        source: What an error calls the data.
+
+    Raises:
+        EditionError: The data is not a valid edition. It lists every problem.
+
+    Example:
+        >>> data = Edition.house().to_dict()
+        >>> data["name"] = "small"
+        >>> data["rules"] |= {"hand_size": 2, "deck": ["wood-4", "wood-3", "fire-3", "fire-4"]}
+        >>> Edition(data).deck
+        ('fire-3', 'fire-4', 'wood-3', 'wood-4')
+    """
 
     def __init__(self, data: Mapping[str, Any], source: str = "the data") -> None:
-        """From data laid out as the TOML file is. `source` names it in errors."""
         self._data = checked(data, source)
         self.packed = _pack(self._data)
 
     @classmethod
     def load(cls, path: FilePath) -> "Edition":
-        """Read a TOML file."""
+        """Read an edition from a TOML file.
+
+        Args:
+            path: The file, which may be gzipped.
+
+        Returns:
+            The edition.
+
+        Raises:
+            EditionError: The file cannot be read, or is not a valid edition.
+        """
         try:
-            return cls(_parse(read_text(path, MAX_BYTES)), str(path))
+            return cls(parse(read_text(path, MAX_BYTES)), str(path))
         except UnreadableError as error:
             raise EditionError(str(path), [f"the file {error}"]) from None
 
@@ -54,9 +76,37 @@ class Edition:
         """The default edition. Its cards are this project's design, not the publisher's."""
         return Edition.load(HOUSE_FILE)
 
+    @classmethod
+    def random(cls, seed: int) -> "Edition":
+        """An edition like the house one, with other blue sides and abilities.
+
+        Each suit keeps its symbols, on other cards and with new blue values, and the twelve
+        abilities are shuffled among the animals.
+
+        Args:
+            seed: A whole number from 0 to 2**64 - 1. It gives the same edition in every release.
+
+        Returns:
+            The edition, named `random-SEED`.
+
+        Raises:
+            SettingError: The seed is not such a number.
+
+        Example:
+            >>> Edition.random(7) == Edition.random(7) != Edition.random(8)
+            True
+        """
+        return cls(redrawn(Edition.house().to_dict(), seed))
+
     @property
     def name(self) -> str:
+        """What records call the edition."""
         return str(self._data["name"])
+
+    @property
+    def deck(self) -> tuple[str, ...] | None:
+        """The only cards that are played with, or None if the edition lists no deck."""
+        return tuple(self._data["rules"].get("deck", ())) or None
 
     @property
     def fingerprint(self) -> str:
@@ -68,8 +118,32 @@ class Edition:
         """A copy of the data, which `Edition(...)` takes back."""
         return copy.deepcopy(self._data)
 
+    def arrays(self) -> dict[str, Bytes]:
+        """The edition as numbers that a network can read. The shapes are the same in all editions.
+
+        Returns:
+            Three int8 arrays: `cards` has a row for each card id, `mandates` has one for each
+            animal, and `rules` is a single row. `pandaspin_env.formats.edition_arrays.LAYOUTS`
+            names their columns.
+
+        Example:
+            >>> {name: array.shape for name, array in Edition.house().arrays().items()}
+            {'cards': (70, 39), 'mandates': (12, 25), 'rules': (6,)}
+        """
+        return arrays_of(self.packed)
+
     def blue_side(self, card: str) -> str | None:
-        """What a card shows when spun, such as `7 fire`; None for an element card."""
+        """What a card shows when it is spun.
+
+        Args:
+            card: A card's name, such as `fire-3`.
+
+        Returns:
+            The side, such as `7 fire`, or None for an element card.
+
+        Raises:
+            MalformedMoveError: There is no such card.
+        """
         suit, value = read_card(card).split("-")
         side: str | None = self._data["blue"][suit].get(value)
         return side
@@ -90,44 +164,15 @@ class Edition:
         return (Edition.house, ()) if self == Edition.house() else (Edition, (self._data,))
 
 
-def _parse(text: str) -> dict[str, Any]:
-    lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
-        if len(line) > MAX_LINE:
-            raise UnreadableError(f"has over {MAX_LINE:,} characters in line {number}")
-    try:
-        try:
-            data = tomllib.loads(text)
-        except tomllib.TOMLDecodeError:
-            data = tomllib.loads(_as_toml(text))
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r"\(at line (\d+), column \d+\)$", str(error))
-        quote = f": {shown(lines[int(place[1]) - 1].strip())}" if place else ""
-        raise UnreadableError(f"is not TOML: {error}{quote}") from None
-    except RecursionError:
-        raise UnreadableError(TOO_DEEP) from None
-    check_depth(data)
-    return data
-
-
-def _as_toml(text: str) -> str:
-    """Mend what people type that TOML forbids: curly quotes, and bare words as `K` or `False`."""
-
-    def mend(match: re.Match[str]) -> str:
-        if match["kept"]:
-            return match["kept"]
-        return re.sub(_WORDS, r'"\g<0>"', match[0])
-
-    return _KEPT_OR_VALUE.sub(mend, text.translate(_LOOKALIKES).expandtabs(1))
-
-
 def _pack(data: dict[str, Any]) -> Bytes:
     """The edition as the engine reads it."""
     raw = PackedEdition.zeros()
     packed = opened(raw, PackedEdition)
     for key in (*LIMITS, "bombs_may_lead"):
         setattr(packed, key, data["rules"][key])
-    packed.deck[:] = set_of(range(CARDS))
+    deck = [CARD_IDS[card] for card in data["rules"].get("deck", ())]
+    packed.deck[:] = set_of(deck or range(CARDS))
+    packed.deck_suits = sum({1 << card // SUIT_SIZE for card in deck})
     for mandate, animal in enumerate(ANIMAL_NAMES):
         packed.herald_value[mandate] = VALUE_NAMES.index(data["animals"][animal]["value"])
         packed.ability[mandate] = ABILITY_NAMES.index(data["animals"][animal]["ability"])

@@ -19,6 +19,7 @@ from ..errors import (
     shown,
 )
 from ..formats.arguments import as_edition, choice, whole
+from ..formats.edition_text import straightened
 from ..formats.editions import Edition
 from ..formats.leniency import as_key, as_number, as_switch, as_word
 from ..formats.names import CARD_IDS, CARD_NAMES, SUIT_NAMES, TILE_NAMES
@@ -89,7 +90,7 @@ def read_record(record: Any, edition: Edition | FilePath | None) -> Script:
             if not isinstance(round_, Mapping):
                 raise RecordError(f"expected an object with a deck, not {shown(round_)}")
             round_ = _by_key(round_)
-            deals.append(Deal(_mandate(round_, settings), _deck(round_, settings)))
+            deals.append(Deal(_mandate(round_, settings), _deck(round_, settings, setup.edition)))
             moves.append(_list(round_.get("moves", []), "moves"))
         except (RecordError, SettingError, MalformedMoveError) as error:
             raise RecordError(f"round {number}: {error}") from None
@@ -156,7 +157,8 @@ def _edition_of(record: Mapping[str, Any], given: Edition | None) -> Edition:
     name = _entry(record, "edition")
 
     def is_named(edition: Edition) -> bool:
-        return as_word(name) == as_word(edition.name)
+        # Some records spell a name's curly quotes as straight ones.
+        return straightened(as_word(name)) == straightened(as_word(edition.name))
 
     if record.get("edition_data") is not None:
         own = Edition(record["edition_data"], "the record's 'edition_data'")
@@ -182,13 +184,14 @@ def _mandate(round_: Mapping[str, Any], settings: Settings) -> int:
     return NONE
 
 
-def _deck(round_: Mapping[str, Any], settings: Settings) -> tuple[int, ...]:
+def _deck(round_: Mapping[str, Any], settings: Settings, edition: Edition) -> tuple[int, ...]:
     names = _list(_entry(round_, "deck"), "deck")
     if len(names) > 2 * len(CARD_NAMES):
         raise RecordError(f"the deck has {len(names):,} cards")
     deck = tuple(CARD_IDS[read_card(name)] for name in names)
     suits = set(bits(settings.suits))
-    in_play = Counter(card for card, suit in enumerate(SUIT_OF.tolist()) if suit in suits)
+    cards = (CARD_IDS[name] for name in edition.deck or CARD_NAMES)
+    in_play = Counter(card for card in cards if SUIT_OF[card] in suits)
     faults = [
         f"{fault} {listed(CARD_NAMES[card] for card in cards)}"
         for fault, cards in (

@@ -70,7 +70,7 @@ def test_a_name_may_be_in_any_script(load, name, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "problem"),
     [
-        ("format = 1", "format = 2", "format: the format is 2, but this version of pandaspin"),
+        ("format = 1", "format = 3", "format: the format is 3, but this version of pandaspin"),
         ("house-1", r"\u001b[31m", r"name: '\x1b[31m' is not 1 to 80 printable characters"),
         ("hand_size", "handsize", "rules: unknown key 'handsize'; did you mean 'hand_size'?"),
         ("hand_size = 12", "hand_size = 15", "rules.hand_size: 15 is not a whole number from 1"),

@@ -47,3 +47,10 @@ def some_edition(seed, **fixed_rules):
             "blue": {suit: {value: side() for value in VALUE_NAMES} for suit in SUIT_NAMES},
         }
     )
+
+
+def with_deck(cards, hand_size=2, **rules):
+    """The house edition, played with only these cards."""
+    data = Edition.house().to_dict()
+    data["rules"] |= {"deck": cards, "hand_size": hand_size, **rules}
+    return Edition(data | {"name": "small"})
