@@ -1,11 +1,13 @@
 """Reading a user's text file however it was saved."""
 
-import codecs
 import gzip
 import io
+import json
 import zlib
 from itertools import chain
 from pathlib import Path
+
+import charset_normalizer
 
 from ..errors import PandaSpinError
 from ..typing import FilePath
@@ -14,20 +16,25 @@ MAX_DEPTH = 32
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
 
 _GZIP = b"\x1f\x8b"
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 class UnreadableError(PandaSpinError):
-    """The readers raise this again as their own error."""
+    """A file cannot be read. Each reader raises this again as its own error, with the path."""
 
 
 def read_text(path: FilePath, limit: int) -> str:
-    """The text of a file, gzipped or not, of at most `limit` bytes, with plain line ends."""
+    """Read a text file in UTF-8, UTF-16, UTF-32 or Windows-1252, gzipped or not.
+
+    Args:
+        path: The file.
+        limit: The most bytes that it may hold, once unzipped.
+
+    Returns:
+        The text, with plain line ends and no byte-order marks.
+
+    Raises:
+        UnreadableError: The file cannot be opened, is too large, or is not text.
+    """
     try:
         with Path(path).open("rb") as file:
             data = file.read(limit + 1)
@@ -54,12 +61,12 @@ def check_depth(data: object) -> None:
 
 
 def _decode(data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and 0 in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    for attempt in [encoding] if encoding else ["utf-8", "cp1252"]:
-        try:
-            return data.decode(attempt)
-        except UnicodeDecodeError:
-            continue
-    raise UnreadableError("is not text; save it as UTF-8")
+    # The first bytes tell the Unicode encodings apart exactly. Left to judge by how natural the
+    # text looks, charset_normalizer misreads short files and some UTF-8, so it gets no sample.
+    encodings = [json.detect_encoding(data).removesuffix("-sig"), "cp1252"]
+    text = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
+    if text is None:
+        raise UnreadableError("is not text; save it as UTF-8")
+    return str(text)
