@@ -1,0 +1,179 @@
+"""What release 0.1.0 pickled in mid-game still opens, and plays on as it did then."""
+
+import dataclasses
+import gzip
+import hashlib
+import json
+import pickle
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from pandaspin_env import Game, Move, RecordError
+
+DATA = Path(__file__).parent / "data" / "pickles"
+STEPS = 150
+
+
+def digest(value):
+    def plain(part):
+        return dataclasses.asdict(part) if dataclasses.is_dataclass(part) else part.tolist()
+
+    text = json.dumps(value, default=plain, sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def digests(**parts):
+    return {name: digest(part) for name, part in parts.items()}
+
+
+def pick(seen):
+    """A legal action that looks random, but follows from the observation alone."""
+    if np.ndim(seen["action_mask"]) == 2:
+        rows = zip(seen["observation"], seen["action_mask"], strict=True)
+        return np.array([pick({"observation": row, "action_mask": mask}) for row, mask in rows])
+    legal = np.flatnonzero(seen["action_mask"])
+    return int(legal[zlib.crc32(seen["observation"].tobytes()) % len(legal)])
+
+
+def next_move(game):
+    moves = sorted(map(str, game.legal_moves()))
+    return moves[zlib.crc32(game.observe(game.to_move)["observation"].tobytes()) % len(moves)]
+
+
+def record_of(game):
+    try:
+        return game.record()
+    except RecordError:  # a determinized game has none
+        return None
+
+
+def play_game(game):
+    observations, moves = [], []
+    while game.to_move is not None and len(moves) < STEPS:
+        observations.append(digest(game.observe(len(moves) % game.players)))
+        moves.append(next_move(game))
+        game.play(moves[-1])
+    ending = {"round": game.round, "scores": game.scores, "winner": game.winner}
+    return ending | digests(observations=observations, moves=moves, record=record_of(game))
+
+
+def play_aec(env):
+    observations, rewards = [], []
+    for agent in env.agent_iter():
+        seen, reward, terminated, truncated, _ = env.last()
+        observations.append(digest([agent, seen]))
+        rewards.append([reward, terminated, truncated])
+        env.step(None if terminated or truncated else pick(seen))
+    record = env.unwrapped.game.record()
+    env.reset()  # the next game of the seeded series
+    return digests(observations=observations, rewards=rewards, record=record, next=env.state())
+
+
+def play_parallel(env):
+    observations, rewards = [], []
+    while env.agents:
+        action = pick(env.game.observe(env.game.to_move))
+        seen, *outcome = env.step({env.possible_agents[env.game.to_move]: action})
+        observations.append(digest(seen))
+        rewards.append(outcome)
+    record = env.game.record()
+    return digests(observations=observations, rewards=rewards, record=record, next=env.reset())
+
+
+def play_batch(batch):
+    observations, rewards = [], []
+    for _ in range(STEPS):
+        step = batch.step(batch.sample())
+        observations.append(digest([step.observation, step.action_mask, step.seat]))
+        ends = [step.terminated, step.truncated, step.round_over, step.winner]
+        rewards.append(digest([step.rewards, step.scores, ends]))
+    return digests(observations=observations, rewards=rewards, seeds=batch.seeds, end=batch.state())
+
+
+def play_single_seat(env):
+    observations, rewards, records = [], [], []
+    seen = env.unwrapped.game.observe(0)
+    for _ in range(STEPS):
+        seen, reward, terminated, truncated, info = env.step(pick(seen))
+        observations.append(digest(seen))
+        rewards.append([reward, terminated, truncated, info])
+        if terminated or truncated:
+            records.append(env.unwrapped.game.record())
+            seen, _ = env.reset()
+    return digests(observations=observations, rewards=rewards, records=records)
+
+
+def play_vector(envs):
+    """Gymnasium's or Stable-Baselines3's."""
+    observations, rewards = [], []
+    masks = envs.action_masks()
+    seen = {"observation": masks, "action_mask": masks}
+    for _ in range(STEPS):
+        seen, *outcome = envs.step(pick(seen))
+        observations.append(digest(seen))
+        rewards.append(digest(outcome))
+    return digests(observations=observations, rewards=rewards)
+
+
+def play_openspiel(state):
+    observations = []
+    while not state.is_terminal():
+        observations.append(state.information_state_string(state.current_player()))
+        legal = state.legal_actions()
+        state.apply_action(legal[len(observations) % len(legal)])
+    return digests(observations=observations, rewards=state.returns())
+
+
+def play_edition(edition):
+    game = play_game(Game(players=2, seed=1, edition=edition, episode="round"))
+    return {"fingerprint": edition.fingerprint, "data": digest(edition.to_dict()), "game": game}
+
+
+def play_move(move):
+    return {"text": str(move), "equals its text": move == Move.parse(str(move))}
+
+
+def play_view(view):
+    hands = [[seat.status, *(card.words for card in seat.hand)] for seat in view.seats]
+    return {"bet": view.bet_to_beat} | digests(fields=view, hands=hands)
+
+
+def play_agent(agent):
+    game, moves = Game(players=3, seed=2), []
+    for _ in range(20):
+        moves.append(str(agent.choose(game)))
+        game.play(moves[-1])
+    return moves
+
+
+def play_on(name):
+    """A fixture's name is its kind, and then perhaps a dash and more."""
+    thing = pickle.loads(gzip.decompress((DATA / f"{name}.pickle.gz").read_bytes()))
+    return PLAYERS[name.partition("-")[0]](thing)
+
+
+PLAYERS = {
+    "game": play_game,
+    "aec": play_aec,
+    "parallel": play_parallel,
+    "batch": play_batch,
+    "gymnasium": play_single_seat,
+    "vector": play_vector,
+    "sb3": play_vector,
+    "openspiel": play_openspiel,
+    "edition": play_edition,
+    "move": play_move,
+    "view": play_view,
+    "agent": play_agent,
+}
+
+
+def pytest_generate_tests(metafunc):
+    expected = json.loads((DATA / "expected.json").read_text(encoding="utf-8"))
+    metafunc.parametrize(("name", "expected"), expected.items(), ids=list(expected))
+
+
+def test_a_released_pickle_plays_on_as_it_did(name, expected):
+    assert play_on(name) == expected
