@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pandaspin_env import Edition, SettingError, aliases
+from pandaspin_env.envs.opponents import ForfeitError
 from pandaspin_env.errors import shown, unknown
 from pandaspin_env.formats.arguments import as_edition
 from pandaspin_env.typing import FilePath
@@ -20,7 +21,15 @@ from .scripted.random import RandomAgent
 from .search.champion import ChampionAgent
 from .search.heuristic_search import SearchAgent
 
-__all__ = ["LADDER", "Agent", "Assessment", "CheckpointError", "EditionWarning", "make"]
+__all__ = [
+    "LADDER",
+    "Agent",
+    "Assessment",
+    "CheckpointError",
+    "EditionWarning",
+    "ForfeitError",
+    "make",
+]
 
 _AGENTS: dict[str, type[Agent]] = {
     "random": RandomAgent,

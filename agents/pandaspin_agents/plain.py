@@ -1,5 +1,6 @@
 """Making an `Agent` of a plain class or object with `act`."""
 
+import copy
 import inspect
 import os
 import sysconfig
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from pandaspin_env import Edition, SettingError
+from pandaspin_env.envs.memory import fresh_memory, history_wanted
 from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import as_seed
 from pandaspin_env.formats.names import as_action
@@ -20,38 +22,103 @@ from .base import Agent
 
 
 class CustomAgent(Agent):
-    """Makes an `Agent` of any object with `act`, which is shown one observation at a time."""
+    """Makes an `Agent` of any object with `act`, which is shown one observation at a time.
+
+    If the object has `new_game()`, each game and seat gets a copy of it, which is its memory.
+    """
+
+    batched = False
+    _arguments: Mapping[str, Any] | None = None
 
     def __init__(self, player: Any, seed: int | None, edition: Edition) -> None:
         self.player, self.edition = player, edition
+        self.history = history_wanted(player)
         self.rng = np.random.default_rng(as_seed(seed))
         self._own_player = False  # made here from its class, so it can be made again
 
+    def __repr__(self) -> str:
+        return f"<{type(self.player).__name__}>"
+
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
-        if hasattr(self.player, "reseed"):
-            self.player.reseed(seed)
-        elif self._own_player and "seed" in _parameters(type(self.player)):
-            self.player = _built(type(self.player), seed, self.edition)
+        self.player = self._reseeded(self.player, seed)
 
-    def decide(self, observations: Bytes, masks: Bytes) -> Array:
-        rows = zip(observations, masks, strict=True)
-        actions = [self.player.act({"observation": row, "action_mask": mask}) for row, mask in rows]
+    def new_memory(self, count: int) -> Any:
+        if not callable(getattr(self.player, "new_game", None)):
+            return fresh_memory(self.player, count)
+        players = np.empty(count, object)
+        for row, seed in enumerate(self.rng.integers(2**32, size=count).tolist()):
+            players[row] = player = self._reseeded(self._copy(), seed)
+            player.new_game()
+        return players
+
+    def decide(
+        self, observations: Bytes, masks: Bytes, history: Bytes | None = None, memory: Any = None
+    ) -> Array:
+        actions = self._each("act", observations, masks, history, memory)
         return np.array([as_action(action) for action in actions], np.int64)
 
+    def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
+        if not callable(getattr(self.player, "probabilities", None)):
+            return super()._probabilities(observations, masks, **extras)
+        return np.array(self._each("probabilities", observations, masks, **extras), float)
 
-def as_agent(player: Any, seed: int | None, edition: Edition) -> Agent:
+    def _each(
+        self,
+        method: str,
+        observations: Bytes,
+        masks: Bytes,
+        history: Bytes | None = None,
+        memory: Any = None,
+    ) -> list[Any]:
+        """Call the player's method for each row."""
+        answers = []
+        for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
+            seen = {"observation": observation, "action_mask": mask}
+            if history is not None:
+                seen["history"] = history[row]
+            if memory is None:
+                answers.append(getattr(self.player, method)(seen))
+            elif hasattr(self.player, "new_game"):
+                answers.append(getattr(memory[row], method)(seen))
+            else:
+                answers.append(getattr(self.player, method)(seen, memory[row : row + 1]))
+        return answers
+
+    def _reseeded(self, player: Any, seed: int | None) -> Any:
+        if hasattr(player, "reseed"):
+            player.reseed(seed)
+        elif self._own_player and "seed" in _parameters(type(player)):
+            return _built(type(player), seed, self.edition, self._arguments)
+        return player
+
+    def _copy(self) -> Any:
+        try:
+            return copy.deepcopy(self.player)
+        except Exception as error:
+            raise SettingError(
+                f"{shown(self)} has new_game(), so each game and seat needs a copy of it, but "
+                f"copying raised {described(error)}; keep what the copies share in the class"
+            ) from error
+
+
+def as_agent(
+    player: Any, seed: int | None, edition: Edition, arguments: Mapping[str, Any] | None = None
+) -> Agent:
     """An `Agent` from a class or an object with `act`.
 
-    A class is given `seed` and `edition` if its constructor has parameters of those names.
+    A class is given `seed` and `edition` if its constructor has parameters of those names,
+    and then `arguments`.
     """
     if not plays(player):
         raise SettingError(f"{shown(player)} is not an agent: it has no method act(observation)")
-    built = _built(player, seed, edition) if isinstance(player, type) else player
+    if arguments and not isinstance(player, type):
+        raise SettingError(f"{shown(player)} is not a class, so it takes no arguments")
+    built = _built(player, seed, edition, arguments) if isinstance(player, type) else player
     if isinstance(built, Agent):
         return built
     agent = CustomAgent(built, seed, edition)
-    agent._own_player = built is not player
+    agent._own_player, agent._arguments = built is not player, arguments
     return agent
 
 
@@ -78,9 +145,12 @@ def _parameters(cls: type) -> Mapping[str, inspect.Parameter]:
         return {}
 
 
-def _built(cls: type, seed: int | None, edition: Edition) -> Any:
+def _built(
+    cls: type, seed: int | None, edition: Edition, arguments: Mapping[str, Any] | None
+) -> Any:
     offered = {"seed": seed, "edition": edition}
+    wanted = {key: offered[key] for key in offered.keys() & _parameters(cls)}
     try:
-        return cls(**{key: offered[key] for key in offered.keys() & _parameters(cls)})
+        return cls(**{**wanted, **(arguments or {})})
     except (Exception, SystemExit) as error:
         raise SettingError(f"agent {cls.__name__} cannot be made: {described(error)}") from error

@@ -10,7 +10,8 @@ from pandaspin_env import Edition
 from pandaspin_env.constants import NONE
 from pandaspin_env.typing import Array, Bytes, FilePath
 
-from ..base import Agent, Assessment, as_rows
+from ..base import Agent, Assessment
+from ..observations import as_rows
 from .checkpoints import SHIPPED, Checkpoint
 from .network import legal_scores, softmax
 from .rollouts import Rollouts
@@ -46,7 +47,7 @@ class TrainedAgent(Agent):
     def decide(self, observations: Bytes, masks: Bytes) -> Array:
         return legal_scores(self.checkpoint.policy, observations, masks).argmax(axis=1)
 
-    def assess(self, observation: Mapping[str, Any]) -> Assessment:
+    def assess(self, observation: Mapping[str, Any], memory: Any = None) -> Assessment:
         observations, masks = as_rows(observation)
         scores = legal_scores(self.checkpoint.policy, observations, masks)[0]
         critic = self.checkpoint.critic

@@ -1,11 +1,13 @@
 """`heuristic`, which plans its hand."""
 
+from typing import Any
+
 import numpy as np
 
 from pandaspin_env.formats.arguments import SEEDS
 from pandaspin_env.typing import Array, Bytes
 
-from ..base import Agent, misfit
+from ..base import Agent, misfit, one_hot
 from ..compiled.search import search_actions
 
 
@@ -15,7 +17,15 @@ class HeuristicAgent(Agent):
     simulations = 0
 
     def decide(self, observations: Bytes, masks: Bytes) -> Array:
-        actions, seeds = np.empty(len(masks), np.int64), self.rng.integers(SEEDS, size=len(masks))
+        return self._search(observations, masks, self.rng.integers(SEEDS, size=len(masks)))
+
+    def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
+        if self.simulations or type(self).decide is not HeuristicAgent.decide:
+            return super()._probabilities(observations, masks, **extras)
+        return one_hot(self._search(observations, masks, np.zeros(len(masks), np.int64)))
+
+    def _search(self, observations: Bytes, masks: Bytes, seeds: Array) -> Array:
+        actions = np.empty(len(masks), np.int64)
         search_actions(observations, masks, self.edition.packed, seeds, self.simulations, actions)
         if actions.min() < 0:
             raise misfit(self.edition)

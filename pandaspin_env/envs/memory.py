@@ -1,0 +1,163 @@
+"""What an agent asks for beyond the observation: history, and memory by game and seat."""
+
+import copy
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import SettingError, shown
+from ..formats.names import as_action
+from ..formats.notation import Move
+from ..game import Game
+from ..game.settings import check_env
+from ..typing import Bytes
+
+Decisions = tuple[int, ...]
+
+
+def history_wanted(agent: Any) -> int:
+    """How many events of history an agent asks for.
+
+    An attribute `history` that is neither a number nor "all" is the agent's own business.
+    """
+    wanted = getattr(agent, "history", 0)
+    if isinstance(wanted, int | np.integer) and wanted > 0:
+        return int(wanted)
+    if isinstance(wanted, str) and wanted == "all":
+        return check_env(2, {"history": "all"}).history
+    return 0
+
+
+def fresh_memory(agent: Any, count: int) -> Any:
+    """An agent's new memory for `count` seats, checked; or None if it keeps none."""
+    memory = agent.new_memory(count) if hasattr(agent, "new_memory") else None
+    if memory is not None and not has_rows(memory, count):
+        raise SettingError(
+            f"new_memory({count}) of {shown(agent)} must return an array of {count} rows, not "
+            f"{shown(memory)}; for Python objects, fill np.empty(count, object)"
+        )
+    return memory
+
+
+def has_rows(memory: Any, count: int) -> bool:
+    return tuple(getattr(memory, "shape", ()))[:1] == (count,)
+
+
+def ask(agent: Any, observation: Mapping[str, Bytes], memory: Any) -> Any:
+    """An agent's answer. The `act` of one with no memory may take only the observation."""
+    return agent.act(observation) if memory is None else agent.act(observation, memory)
+
+
+def observe_for(agent: Any, game: Game, seat: int) -> dict[str, Bytes]:
+    """A seat's observation, with the history that the agent asks for."""
+    events = history_wanted(agent)
+    return game.observe(seat, history=events) if events else game.observe(seat)
+
+
+def earlier_decisions(
+    game: Game, seat: int, since: int = 0, start: Game | None = None
+) -> Iterator[Game]:
+    """The game as it stood at each decision that the seat has made, after `since` by anyone.
+
+    `start` is an earlier position to replay from, in place of the first.
+    """
+    decisions = tuple(game._decisions)
+    if since == len(decisions):
+        return
+    past = start.copy() if start else _first_position(game)
+    past._reach_decision()
+    for number in range(len(past._decisions), len(decisions)):
+        if number >= since and past.to_move == seat:
+            yield past
+        past._decide(decisions[number])
+
+
+def _first_position(game: Game) -> Game:
+    record = game.record()
+    rounds = [{**each, "moves": []} for each in record["rounds"]]
+    return Game.from_record({**record, "rounds": rounds}, game.edition)
+
+
+@dataclass
+class _Kept:
+    """One seat's memory of one game."""
+
+    new: Any
+    """A copy from before its first decision. Starting again from it keeps a mixture's member."""
+    memory: Any
+    decisions: Decisions | None
+    """The game's decisions that the memory has lived through. None if an error broke it off."""
+    start: Game | None
+    """Where a determinized game, which has no past, was first seen."""
+
+
+class Memories:
+    """One agent's memory in each `Game` and seat for which it chooses moves.
+
+    A memory always holds the seat's decisions up to the position, no more and no fewer. After an
+    undo or a hint that was not followed, it is built again by showing the agent those decisions.
+    Copies of a game count as that game.
+    """
+
+    def __init__(self) -> None:
+        self._games: dict[int, dict[int, _Kept]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Memories, ()  # the games do not travel with a copy of the agent
+
+    def recall(self, agent: Any, game: Game, seat: int) -> Any:
+        """A copy of the seat's memory at this position, or None if the agent keeps none."""
+        kept = self._up_to_date(agent, game, seat)
+        return None if kept is None else copy.deepcopy(kept.memory)
+
+    def move(self, agent: Any, game: Game, seat: int) -> Move:
+        """The move that the agent makes for the seat to move."""
+        kept, actions = self._up_to_date(agent, game, seat), []
+
+        def act(observation: Mapping[str, Bytes]) -> int:
+            actions.append(as_action(ask(agent, observation, kept and kept.memory)))
+            return actions[-1]
+
+        if kept:
+            kept.decisions = None
+        move = _move_by(agent, game, act)
+        if kept:
+            kept.decisions = (*game._decisions, *actions)
+        return move
+
+    def _up_to_date(self, agent: Any, game: Game, seat: int) -> _Kept | None:
+        origin = game if game._opening is None else game._opening  # which copies share
+        kept = self._games.get(id(origin), {}).get(seat)
+        if kept is None:
+            if (memory := fresh_memory(agent, 1)) is None:
+                return None
+            if id(origin) not in self._games:
+                self._games[id(origin)] = {}
+                weakref.finalize(origin, self._games.pop, id(origin))
+            start = game.copy() if origin is game else None
+            kept = self._games[id(origin)][seat] = _Kept(copy.deepcopy(memory), memory, (), start)
+        decisions, known = tuple(game._decisions), kept.decisions
+        if known is None or decisions[: len(known)] != known:
+            kept.memory, known = copy.deepcopy(kept.new), ()
+        kept.decisions = None
+        for past in earlier_decisions(game, seat, len(known), kept.start):
+            ask(agent, observe_for(agent, past, seat), kept.memory)
+        kept.decisions = decisions
+        return kept
+
+
+def _move_by(agent: Any, game: Game, act: Callable[[Mapping[str, Bytes]], int]) -> Move:
+    if not history_wanted(agent):
+        return game._move_by(act)
+    ahead, seat = game.copy(), game.to_move or 0  # follows the move, to show its history
+    ahead._reach_decision()
+
+    def act_with_history(_: Mapping[str, Bytes]) -> int:
+        action = act(observe_for(agent, ahead, seat))
+        ahead._decide(action)
+        return action
+
+    return game._move_by(act_with_history)

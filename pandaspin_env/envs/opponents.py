@@ -1,0 +1,311 @@
+"""The one loop that asks agents for their actions in a batch of games."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..constants import ACTIONS, NONE
+from ..errors import IllegalMoveError, PandaSpinError, SettingError, shown
+from ..formats.names import as_action, refusal
+from ..game import Game
+from ..typing import Array, Bytes
+from .batch import BatchEnv, Step, as_flags
+from .memory import ask, earlier_decisions, fresh_memory, history_wanted, observe_for
+
+__all__ = ["Failure", "ForfeitError", "Lineup", "Opponent"]
+
+
+class ForfeitError(PandaSpinError):
+    """An agent's `act` raises this to give up the game. A tournament counts it as a loss."""
+
+
+class Opponent(Protocol):
+    """What plays a seat. Every `pandaspin_agents.Agent` is one.
+
+    Only `act` is needed. These are used if they are there:
+
+    - `reseed(seed)`, which a seeded reset calls.
+    - `edition`, which is set to the environment's.
+    - `history` and `new_memory(count)`, as in `Agent`.
+    - `batched`, which says whether `act` takes a batch. Without it, a batch is tried once.
+    """
+
+    def act(self, observation: Mapping[str, Bytes]) -> Any:
+        """An action for an observation, or an array of them for a batch."""
+
+
+class Failure(NamedTuple):
+    """Who broke `Lineup.act`, and where."""
+
+    agent: int
+    """The agent's place in the lineup."""
+    game: int
+    illegal: str | None
+    """Why its answer was refused. None if it raised an error itself."""
+
+
+class Lineup:
+    """Agents seated in a batch of games, each with its own memory for every game and seat.
+
+    Args:
+        agents: The agents. One object in two places is asked twice.
+        seating: `[games, players]`: each seat's place in `agents`, or -1 for a seat that the
+            caller plays.
+        forfeits: If True, a `ForfeitError` does not leave `act`. It sets `forfeited`.
+
+    Attributes:
+        forfeited: For each game, whether its agent gave up in the last `act`. Its action is then
+            an illegal one, which loses the game in a batch with `on_illegal="lose"`.
+        failure: After `act` has raised, the agent and the game that caused it.
+
+    Raises:
+        SettingError: The seating is not a table of places in `agents`.
+
+    Example:
+        >>> from pandaspin_agents import make
+        >>> lineup = Lineup([make("greedy"), make("random")], [[0, 1], [1, 0]])
+        >>> batch = BatchEnv(2, players=2, seed=0)
+        >>> step = batch.reset()
+        >>> while not step.terminated.any():
+        ...     step = lineup.step(batch, lineup.act(step))
+    """
+
+    def __init__(
+        self, agents: Sequence[Opponent], seating: ArrayLike, forfeits: bool = False
+    ) -> None:
+        self.seating = _checked_seating(seating, len(agents))
+        self.forfeits, self.forfeited = forfeits, np.zeros(len(self.seating), bool)
+        self.failure: Failure | None = None
+        self._players = [_Player(agent) for agent in agents]
+        self._remembered = np.zeros(self.seating.shape, bool)  # the seat has memory of its game
+        self._next_seating: Array | None = None
+
+    @property
+    def agents(self) -> list[Opponent]:
+        """The agents, by their places in `seating`."""
+        return [player.agent for player in self._players]
+
+    @property
+    def history(self) -> int:
+        """The most history that any agent asks for. Make the `BatchEnv` with at least this."""
+        return max((player.history for player in self._players), default=0)
+
+    def act(self, step: Step, where: ArrayLike | None = None) -> Array:
+        """Ask each agent once, about all the games in which it is to move.
+
+        Args:
+            step: The batch's latest step. Every action returned must then be played.
+            where: A flag for each game, to ask about only some.
+
+        Returns:
+            A legal action for each game, and -1 where no agent was asked.
+
+        Raises:
+            IllegalMoveError: An agent's answer is illegal. An agent's own errors pass through.
+        """
+        count = len(self.seating)
+        movers = self.seating[np.arange(count), step.seat]
+        movers[~as_flags("where", where, count)] = NONE
+        actions = np.full(count, NONE, np.int64)
+        self.forfeited[:], self.failure = False, None
+        for place in range(len(self._players)):
+            if len(games := (movers == place).nonzero()[0]):
+                actions[games] = self.ask(place, games, step)
+        return actions
+
+    def ask(self, place: int, games: Array, step: Step) -> Array:
+        """One agent's actions in these games. A subclass can wrap this, to time it for example."""
+        player, seats = self._players[place], step.seat[games]
+        seen = {"observation": step.observation[games], "action_mask": step.action_mask[games]}
+        if player.history:
+            if step.history is None or step.history.shape[1] < player.history:
+                raise SettingError(
+                    f"{shown(player.agent)} needs a batch with history={player.history} or more"
+                )
+            seen["history"] = step.history[games, -player.history :]
+        if player.batched is False:
+            return self._ask_in_turn(place, games, seats, seen)
+        return self._ask_together(place, games, seats, seen)
+
+    def act_in(self, game: Game, row: int = 0) -> int:
+        """The action of the agent to move in a `Game`, which is seated as `row` is.
+
+        A game that began before the agent sat down is first shown to its memory.
+        """
+        seat = game.to_move or 0
+        place = self.seating[row, seat]
+        agent = self._players[place].agent
+        if not self._remembered[row, seat] and self._recall(place, [row], [seat]) is not None:
+            for past in earlier_decisions(game, seat):
+                self._ask_alone(place, row, seat, observe_for(agent, past, seat))
+        return self._ask_alone(place, row, seat, observe_for(agent, game, seat))
+
+    def step(self, batch: BatchEnv, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
+        """`batch.step`, followed by `renew` for the games that it ended."""
+        step = batch.step(actions, where)
+        if (ended := step.terminated | step.truncated).any():
+            self.renew(ended)
+        return step
+
+    def renew(self, where: ArrayLike | None = None) -> None:
+        """New games have begun, everywhere or where flagged. Their seats get new memory."""
+        begun = as_flags("where", where, len(self.seating))
+        self._remembered[begun] = False
+        if self._next_seating is not None:
+            self.seating[begun] = self._next_seating[begun]
+            self._drop_unseated()
+
+    def replace(self, agents: Sequence[Opponent], seating: ArrayLike) -> None:
+        """Seat other agents from each game's next `renew`. Games in play keep their own."""
+        places = _checked_seating(seating, len(agents))
+        if places.shape != self.seating.shape:
+            raise SettingError(f"seating must have shape {self.seating.shape}, not {places.shape}")
+        self._next_seating = np.where(places == NONE, NONE, places + len(self._players))
+        self._players += [_Player(agent) for agent in agents]
+        self._drop_unseated()
+
+    def _drop_unseated(self) -> None:
+        assert self._next_seating is not None
+        seated = np.setdiff1d([self.seating, self._next_seating], NONE)
+        places = np.full(len(self._players) + 1, NONE)  # the last is where -1 leads
+        places[seated] = np.arange(len(seated))
+        self._players = [self._players[place] for place in seated]
+        self.seating, coming = places[self.seating], places[self._next_seating]
+        self._next_seating = None if np.array_equal(self.seating, coming) else coming
+
+    def _ask_together(
+        self, place: int, games: Array, seats: Array, seen: dict[str, Bytes]
+    ) -> Array:
+        player = self._players[place]
+        self.failure = Failure(place, int(games[0]), None)
+        memory = self._recall(place, games, seats)
+        try:
+            actions = np.asarray(ask(player.agent, seen, memory))
+        except (Exception, SystemExit) as error:
+            forfeit = self.forfeits and isinstance(error, ForfeitError)
+            if forfeit and len(games) == 1:
+                return np.array([self._forfeit(games[0], seen["action_mask"][0])])
+            if forfeit or (player.batched is None and isinstance(error, Exception)):
+                return self._ask_in_turn(place, games, seats, seen)
+            self._find_culprit(place, games, seats, seen)
+            raise
+        if actions.shape != games.shape:
+            if player.batched is None:
+                return self._ask_in_turn(place, games, seats, seen)
+            reason = f"gave actions of shape {actions.shape} for {len(games)} observations"
+            raise self._refusal(place, games[0], reason)
+        masks = seen["action_mask"]
+        if not _all_legal(actions, masks):
+            rows = zip(games, actions, masks, strict=True)
+            actions = np.array([self._legal(place, *row) for row in rows])
+        if player.batched is None and len(games) > 1:
+            player.batched = True
+        self._keep(place, games, seats, memory)
+        return actions
+
+    def _ask_in_turn(self, place: int, games: Array, seats: Array, seen: dict[str, Bytes]) -> Array:
+        actions = [
+            self._ask_alone(place, game, seat, {key: rows[index] for key, rows in seen.items()})
+            for index, (game, seat) in enumerate(zip(games, seats, strict=True))
+        ]
+        if self._players[place].batched is None:
+            self._players[place].batched = False
+        return np.array(actions)
+
+    def _ask_alone(self, place: int, game: int, seat: int, seen: dict[str, Bytes]) -> int:
+        self.failure = Failure(place, int(game), None)
+        memory = self._recall(place, [game], [seat])
+        try:
+            answer = ask(self._players[place].agent, seen, memory)
+        except ForfeitError:
+            if not self.forfeits:
+                raise
+            return self._forfeit(game, seen["action_mask"])
+        action = self._legal(place, game, answer, seen["action_mask"])
+        self._keep(place, [game], [seat], memory)
+        return action
+
+    def _find_culprit(self, place: int, games: Array, seats: Array, seen: dict[str, Bytes]) -> None:
+        """Name the first game in which the agent also raises when it is asked about that alone."""
+        for index, game in enumerate(games if len(games) > 1 else ()):
+            one = slice(index, index + 1)
+            try:
+                memory = self._recall(place, games[one], seats[one])
+                ask(self._players[place].agent, {key: seen[key][one] for key in seen}, memory)
+            except (Exception, SystemExit):
+                self.failure = Failure(place, int(game), None)
+                return
+
+    def _recall(self, place: int, games: Any, seats: Any) -> Any:
+        """A copy of these seats' rows of memory. A row is made at its seat's first decision."""
+        player = self._players[place]
+        if player.forgetful:
+            return None
+        slots = self._slots(games, seats)
+        new = slots[~self._remembered.flat[slots]]
+        if len(new):
+            memory = fresh_memory(player.agent, len(new))
+            if memory is None:
+                player.forgetful = True
+                return None
+            if player.memory is None:
+                player.memory = memory[np.zeros(self.seating.size, np.int64)]
+            player.memory[new], self._remembered.flat[new] = memory, True
+        return player.memory[slots]
+
+    def _keep(self, place: int, games: Any, seats: Any, memory: Any) -> None:
+        if memory is not None:
+            self._players[place].memory[self._slots(games, seats)] = memory
+        self.failure = None
+
+    def _slots(self, games: Any, seats: Any) -> Array:
+        return np.ravel_multi_index((games, seats), self.seating.shape)
+
+    def _forfeit(self, game: int, mask: Bytes) -> int:
+        self.forfeited[game], self.failure = True, None
+        return int(mask.argmin())
+
+    def _legal(self, place: int, game: int, answer: Any, mask: Bytes) -> int:
+        try:
+            action = as_action(answer)
+        except IllegalMoveError as error:
+            raise self._refusal(place, game, str(error)) from None
+        if not mask[action]:
+            raise self._refusal(place, game, refusal(action, mask))
+        return action
+
+    def _refusal(self, place: int, game: int, reason: str) -> IllegalMoveError:
+        """An agent's mistake is a bug, whatever `on_illegal` says of a learner's."""
+        self.failure = Failure(place, int(game), reason)
+        agent = shown(self._players[place].agent)
+        return IllegalMoveError(f"the opponent {agent} played illegally: {reason}")
+
+
+class _Player:
+    """An agent, with what is known of it and its memory."""
+
+    def __init__(self, agent: Opponent) -> None:
+        self.agent, self.history = agent, history_wanted(agent)
+        batched = getattr(agent, "batched", None)
+        self.batched = batched if isinstance(batched, bool) else None  # None until it is tried
+        self.forgetful = False  # it is known to keep no memory
+        self.memory: Any = None  # a row for each game and seat
+
+
+def _checked_seating(seating: ArrayLike, agents: int) -> Array:
+    places = np.array(seating)
+    if places.ndim != 2 or places.dtype.kind not in "iu" or not places.size:
+        raise SettingError(f"seating must be whole numbers, [games, players], not {shown(seating)}")
+    if not NONE <= places.min() <= places.max() < agents:
+        raise SettingError(f"seating must hold -1 and places among the {agents} agents")
+    return places.astype(np.int64)
+
+
+def _all_legal(actions: Array, masks: Bytes) -> bool:
+    return bool(
+        actions.dtype.kind in "iu"
+        and 0 <= actions.min() <= actions.max() < ACTIONS
+        and masks[np.arange(len(masks)), actions].all()
+    )
