@@ -28,16 +28,24 @@ _LOOKALIKES = dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), "-
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """A turn, or the answer to one question. `str(move)` is its notation."""
+    """A turn, or the answer to one question. `str(move)` is its notation.
+
+    Example:
+        >>> move = Move.parse("set Qx2: earth-Q fire-Q")
+        >>> move.bet, move.cards
+        ('set Qx2', ('fire-Q', 'earth-Q'))
+    """
 
     verb: str
     """`bet`, or the notation's first word. `take` with no card is `take hidden`."""
     bet: str | None = None
     """The declared bet, such as `set Qx2`."""
     cards: tuple[str, ...] = ()
+    """The cards' names, by suit and then by white value."""
     symbols: tuple[str, ...] = ()
     """In a turn by the variant, the symbol that each card is played as."""
     target: int | None = None
+    """The seat that `target` names."""
 
     def __str__(self) -> str:
         cards = [*map(str, self.cards)]
@@ -55,7 +63,17 @@ class Move:
 
     @staticmethod
     def parse(text: str) -> "Move":
-        """Read a move in any card order, letter case and spacing."""
+        """Read a move.
+
+        Args:
+            text: Its notation, in any card order, letter case and spacing.
+
+        Returns:
+            The move. Whether it is legal depends on the game.
+
+        Raises:
+            MalformedMoveError: The text is not a move in any position.
+        """
         if not isinstance(text, str):
             raise MalformedMoveError(f"a move must be a Move or text, not {shown(text)}")
         try:

@@ -15,7 +15,17 @@ _NOT_SPACE = re.compile(r"\S")
 
 
 def load_records(path: FilePath) -> list[dict[str, Any]]:
-    """The records in a file, for `Game.from_record`, which checks them."""
+    """Read the records in a file.
+
+    Args:
+        path: A JSON file with one record, a list of them, or one a line. It may be gzipped.
+
+    Returns:
+        The records, in order, for `Game.from_record`, which checks them.
+
+    Raises:
+        RecordError: The file cannot be read, is past a limit, or holds anything but JSON objects.
+    """
     records: list[dict[str, Any]] = []
     try:
         for value in _values(read_text(path, MAX_BYTES)):

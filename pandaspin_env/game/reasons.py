@@ -4,6 +4,7 @@ from ..engine.rules.bets import BOMB_WIDTH, KIND, LENGTH, WIDTH, Kind
 from ..errors import listed
 from ..formats.names import BET_NAMES
 from ..formats.notation import Move
+from ..render.abilities import ability_words
 from ..render.phrases import QUESTIONS
 from ..render.views import View
 
@@ -35,7 +36,7 @@ def _turn_reason(move: Move, view: View, legal: list[Move]) -> str | None:
         return "the leader cannot pass"
     barred = move.verb == "play" or (move.bet or "").startswith("bomb")
     if barred and view.forbidden:
-        return "bombs and element cards are forbidden in this trick"
+        return ability_words("forbid").lasting
     if move.verb == "play":
         if not move.cards[0].endswith("element"):
             return "only an element card is played so; a bet reads like 'single 7: fire-7'"
@@ -52,7 +53,10 @@ def _bet_reason(move: Move, view: View, legal: list[Move]) -> str:
     if view.standing and not declarable:
         needed = _what_beats(BET_NAMES.index(view.standing), bet, view.inverted)
         if needed:
-            return f"{move.bet} does not beat {view.standing}: that takes {needed}"
+            allows = ability_words(view.ability).allows if view.ability else ""
+            also = f". With a herald in your hand you may also {allows}" * bool(allows)
+            also *= not view.standing.startswith("bomb")
+            return f"{move.bet} does not beat {view.standing}: that takes {needed}{also}"
     hand = {card.name: card for card in view.seats[view.to_move or 0].hand}
     cards = " ".join(str(hand.get(name, name)) for name in move.cards)
     unpaid = f"{cards} cannot be laid as {move.bet}"

@@ -1,13 +1,26 @@
 """Playing a game while telling it to a viewer."""
 
 from ..formats.notation import Move
+from ..render.abilities import ability_words
 from ..render.narration import Story
-from ..render.phrases import ABILITIES, capital, seat_words, series, value_words
+from ..render.phrases import capital, seat_words, series, value_words
 from .game import Game
 
 
 def play_and_tell(game: Game, move: Move, viewer: int | None) -> list[str]:
-    """Make the move, and tell it to a seat, or to an onlooker who sees all hands."""
+    """Make a move, and tell it and its effects.
+
+    Args:
+        game: The game, which is changed.
+        move: A legal move of the seat to move.
+        viewer: The seat that is told, or None for an onlooker who sees all hands.
+
+    Returns:
+        Sentences that hold nothing that the viewer may not know.
+
+    Raises:
+        IllegalMoveError: The move is not legal. The game is unchanged.
+    """
     past = game.copy()
     game.play(move)
     before, asked, after = past.view(viewer), past.view(past.to_move), game.view(viewer)
@@ -23,6 +36,8 @@ def play_and_tell(game: Game, move: Move, viewer: int | None) -> list[str]:
     if dealt:
         sentences.append(opening(game))
     if game.winner is not None:
+        if after.tie_break:
+            sentences.append(after.tie_break)
         sentences.append(f"{capital(seat_words(game.winner, viewer))} won the game.")
     return sentences
 
@@ -34,5 +49,5 @@ def opening(game: Game) -> str:
         return f"Round {game.round} began."
     heralds = f"white {value_words(view.herald_value)}s"
     mandate = f"the mandate of the {view.mandate}, whose heralds are {heralds}"
-    ability = f" Its ability: {ABILITIES[view.ability]}" if view.ability else ""
+    ability = f" Its ability: {ability_words(view.ability).rule}" if view.ability else ""
     return f"Round {game.round} began under {mandate}.{ability}"

@@ -21,6 +21,8 @@ _DPI = 100
 
 
 class Renderer:
+    """Shows views in one render mode, and keeps the window or the notebook's output."""
+
     def __init__(self, mode: str | None) -> None:
         self.mode = (
             None if mode is None else RENDER_MODES[choice("render_mode", mode, RENDER_MODES)]
@@ -43,6 +45,7 @@ class Renderer:
         return None
 
     def close(self) -> None:
+        """Close the window, if one is open."""
         if isinstance(self._screen, _Window):
             self._screen.close()
         self._screen = None

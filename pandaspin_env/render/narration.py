@@ -11,37 +11,28 @@ from ..engine.rules import bets
 from ..engine.rules.cards import VALUE_NAMES
 from ..formats.names import BET_NAMES
 from ..formats.notation import Move
-from .phrases import (
-    bet_words,
-    counted,
-    role_words,
-    seat_words,
-    series,
-)
+from .abilities import ability_words
+from .phrases import bet_words, counted, role_words, seat_words, series
+from .questions import open_question
 from .views import Card, View
 
-# The abilities that ask no question.
-_EFFECTS = {
-    "match": ", which lets a bet equal the one before",
-    "extend": ", which lets a bet continue a run",
-    "forbid": ": no bomb or element card may be played in this trick",
-    "graze": " and gained 1 point",
-    "bury": ": the bet's cards were discarded at once, and it still stands",
-    "invert": ": a lower bet now beats a higher one in this trick",
-}
 _DECLINED = {"mandate": "use the mandate", "spin": "spin a card", "fire": "discard a card"}
-_DISCARDED = {"discard": "by the mandate", "fire": "for a fire symbol"}
 
 
 @dataclass(frozen=True)
 class Story:
+    """One move, with the views that it is told from."""
+
     move: Move
     asked: View
     """The mover's view. Only its question, and the cards that the move shows, are told."""
     before: View
+    """The listener's view before the move."""
     after: View
+    """The listener's view after it, and before any new deal."""
 
     def sentences(self) -> Iterator[str]:
+        """The move, then its bamboo, the trick's end and who showed out."""
         yield from self.turn() if self.asked.question == "turn" else self.answer()
         trick_over = self.after.standing is None
         shown_out = [
@@ -52,7 +43,8 @@ class Story:
         points = min(max(held.hand_size for held in self.after.seats), self.after.show_out_cap)
         bamboo = self.after.seats[self.mover].score - self.before.seats[self.mover].score
         bamboo -= points * (self.mover in shown_out) + (self.asked.question == "steal")
-        bamboo -= self.activates and self.before.ability == "graze"
+        if self.move.verb == "activate" or self.asked.question == "offer":
+            bamboo -= ability_words(self.before.ability).points
         if bamboo:
             yield f"{self.who} gained {counted(bamboo, 'point')} from bamboo."
         if trick_over:
@@ -83,45 +75,16 @@ class Story:
             yield f"{self.who} passed{self.laid_fate(self.mover)}."
 
     def answer(self) -> Iterator[str]:
-        move, question, who = self.move, self.asked.question or "", self.who
-        mandate = f"the mandate of the {self.before.mandate}"
-        effect = _EFFECTS.get(self.before.ability or "", "")
-        other = self.name(self.asked.target if move.target is None else move.target)
-        if move.verb == "skip":
+        verb = self.move.verb
+        if verb == "skip":
             if self.before.viewer in (None, self.mover):  # being asked can betray a card
-                yield f"{who} chose not to {_DECLINED[question]}."
-        elif move.verb == "activate":
-            yield f"{who} activated {mandate}{effect}."
-        elif move.verb == "offer":
-            yield f"{who} chose to offer a herald, and first {self.drew(self.mover)}."
-        elif question == "offer":
-            yield f"{who} discarded the herald {move.cards[0]}, and so activated {mandate}{effect}."
-        elif question in _DISCARDED:
-            yield f"{who} discarded {move.cards[0]} {_DISCARDED[question]}."
-        elif question == "steal":
-            yield f"{who} took 1 point from {other} for a panda symbol."
-        elif move.target is not None:
-            yield self.aim(move.target)
-        elif question == "take":
-            yield f"{who} took {_cards(self.gained(self.mover))} from {other}."
-        elif question == "give":
-            yield f"{who} gave {move.cards[0]} to {other}."
+                yield f"{self.who} chose not to {_DECLINED[self.asked.question or '']}."
+        elif verb == "activate":
+            yield f"{self.who} activated {self.activation}."
+        elif verb == "offer":
+            yield f"{self.who} chose to offer a herald, and first {self.drew(self.mover)}."
         else:
-            card = _cards(
-                each for each in self.after.seats[self.mover].hand if each.name in move.cards
-            )
-            spun = f"spun {card} for a panda symbol"
-            yield f"{who} {spun if question == 'spin' else f'took {card} from the discards'}."
-
-    def aim(self, target: int) -> str:
-        ability, other = self.before.ability, self.name(target)
-        if ability == "scare":
-            return f"{self.who} scared {other} into passing{self.laid_fate(target)}."
-        if ability == "burden":
-            return f"{self.who} burdened {other}, who {self.drew(target)}."
-        if ability == "reveal":
-            return f"{self.who} made {other} reveal {_cards(self.after.seats[target].hand)}."
-        return f"{self.who} chose to swap with {other}."
+            yield open_question(self.asked).told.format_map(self)
 
     def laid_fate(self, seat: int) -> str:
         laid = {card.name for card in self.before.seats[seat].laid}
@@ -134,10 +97,10 @@ class Story:
         count = self.before.pile - self.after.pile
         if count == 0:
             return "drew nothing" + ", as the pile is empty" * (self.before.pile == 0)
-        seen = self.gained(seat)
+        seen = self.new_cards(seat)
         return f"drew {_cards(seen) if seen else counted(count, 'card')}"
 
-    def gained(self, seat: int) -> list[Card]:
+    def new_cards(self, seat: int) -> list[Card]:
         """The cards that the viewer now sees in the seat's hand, and did not before."""
         had = {card.name for card in self.before.seats[seat].hand}
         return [card for card in self.after.seats[seat].hand if card.name not in had]
@@ -150,12 +113,50 @@ class Story:
         return self.asked.to_move or 0
 
     @property
+    def target(self) -> int:
+        return (self.asked.target or 0) if self.move.target is None else self.move.target
+
+    # The fields of `QuestionWords.told`.
+
+    def __getitem__(self, field: str) -> str:
+        return str(getattr(self, field))
+
+    @property
     def who(self) -> str:
         return self.name(self.mover)
 
     @property
-    def activates(self) -> bool:
-        return self.move.verb == "activate" or self.asked.question == "offer"
+    def card(self) -> str:
+        return self.move.cards[0]
+
+    @property
+    def spun(self) -> str:
+        return _cards(card for card in self.after.seats[self.mover].hand if card.name == self.card)
+
+    @property
+    def gained(self) -> str:
+        return _cards(self.new_cards(self.mover))
+
+    @property
+    def activation(self) -> str:
+        effect = ability_words(self.before.ability).activated
+        return f"the mandate of the {self.before.mandate}{effect}"
+
+    @property
+    def other(self) -> str:
+        return self.name(self.target)
+
+    @property
+    def other_hand(self) -> str:
+        return _cards(self.after.seats[self.target].hand)
+
+    @property
+    def other_laid(self) -> str:
+        return self.laid_fate(self.target)
+
+    @property
+    def other_drew(self) -> str:
+        return self.drew(self.target)
 
 
 def _cards(cards: Iterable[Card]) -> str:

@@ -5,21 +5,10 @@ from collections.abc import Iterable, Sequence
 from ..engine.rules import bets
 from ..engine.rules.cards import VALUE_NAMES
 from ..formats.names import BET_NAMES, KIND_NAMES
+from .abilities import ABILITY_WORDS
 
-ABILITIES = {
-    "discard": "Discard one card from your hand.",
-    "match": "Your bet may equal the standing bet, unless that is a bomb.",
-    "scare": "An opponent who is still in the trick passes at once.",
-    "burden": "An opponent who holds cards draws one.",
-    "forbid": "No bomb or element card may be played for the rest of the trick.",
-    "extend": "You may lay only the values that continue a standing run upward.",
-    "recover": "Take an animal card from the discards into your hand, blue side up.",
-    "graze": "Gain 1 point.",
-    "swap": "Take a card from an opponent, then give them any card of yours.",
-    "reveal": "The cards in an opponent's hand become public.",
-    "bury": "This bet's cards are discarded at once. The bet still stands.",
-    "invert": "For the rest of the trick a lower top value beats a higher one.",
-}
+ABILITIES = {name: words.rule for name, words in ABILITY_WORDS.items()}
+TIE_BREAK = "a tie goes to whoever showed out earlier in the last round"
 
 QUESTIONS = {
     "turn": "take a turn",
@@ -47,6 +36,7 @@ _GROUPS = dict(enumerate(("pairs", "triples", "fours", "fives", "sixes"), 2))
 
 
 def value_words(value: str) -> str:
+    """`Q` as `queen`."""
     return _COURT.get(value, value)
 
 
@@ -68,6 +58,7 @@ def bet_words(name: str) -> str:
 
 
 def role_words(heralds: Sequence[str], symbols: Sequence[str]) -> str:
+    """Heralds played by the variant: `fire-4 as water and wood-4 as bamboo`."""
     return series(map(" as ".join, zip(heralds, symbols, strict=True)))
 
 
@@ -86,19 +77,23 @@ def symbol_words(panda: str) -> dict[str, str]:
 
 
 def seat_words(seat: int | None, viewer: int | None) -> str:
+    """`seat 2`, or `you` to that seat."""
     return "you" if seat == viewer else f"seat {seat}"
 
 
 def series(items: Iterable[str], joint: str = "and") -> str:
+    """`a, b and c`. There must be at least one item."""
     *rest, last = items
     return f"{', '.join(rest)} {joint} {last}" if rest else last
 
 
 def counted(number: int, thing: str) -> str:
+    """`1 card`, `2 cards`."""
     return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
 def capital(words: str) -> str:
+    """The words with a capital first letter, and the rest as they are."""
     return words[:1].upper() + words[1:]
 
 

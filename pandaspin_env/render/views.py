@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..engine.encoding.determinize import declared_bet, standing_bet, which
-from ..engine.encoding.observation import POSITION_SIZE, Position
+from ..engine.encoding.observation import MOST, POSITION_SIZE, Position
 from ..engine.jit.primitives import bits, opened
 from ..engine.rules.cards import ANIMAL_NAMES, NONE, RANK_OF, SUIT_OF, VALUE_NAMES, VALUES
 from ..engine.rules.edition import PackedEdition
@@ -20,17 +20,23 @@ from ..formats.names import (
     TILE_NAMES,
 )
 from ..typing import Array, Bytes
-from .phrases import bet_words, element_words
+from .abilities import ability_words
+from .phrases import TIE_BREAK, bet_words, capital, counted, element_words, seat_words, series
+from .text import table_text
 
 _ORDER = (*VALUE_NAMES, "water", "element")
 
 
 @dataclass(frozen=True)
 class Card:
+    """A card as it lies."""
+
     name: str
+    """Such as `fire-3`, whichever side is up."""
     blue: bool
     """It lies blue side up."""
     public: bool
+    """Every seat has seen it."""
     blue_side: str | None
     """What it shows when spun; None for an element card."""
     beats: str | None = None
@@ -38,6 +44,7 @@ class Card:
 
     @property
     def suit(self) -> str:
+        """Such as `fire`."""
         return self.name.partition("-")[0]
 
     @property
@@ -57,6 +64,8 @@ class Card:
 
 @dataclass(frozen=True)
 class Seat:
+    """What a viewer sees of one player."""
+
     score: int
     hand: tuple[Card, ...]
     """The cards that the viewer can see, lowest first by the side that is up."""
@@ -64,15 +73,27 @@ class Seat:
     laid: tuple[Card, ...]
     in_trick: bool
     shown_out: bool
+    gain: int = 0
+    """The change in its points this round."""
 
     @property
     def status(self) -> str:
+        """`in the trick`, `passed` or `shown out`."""
         return "shown out" if self.shown_out else "in the trick" if self.in_trick else "passed"
 
 
 @dataclass(frozen=True)
 class View:
-    """The table as one seat sees it, or with all hands shown. Seats count from seat 0."""
+    """The table as one seat sees it, or with all hands shown. Seats count from seat 0.
+
+    `Game.view` makes one, and `print` shows it as text.
+
+    Example:
+        >>> from pandaspin_env import Game
+        >>> view = Game(players=2, seed=0).view(0)
+        >>> [len(seat.hand) for seat in view.seats]  # the cards that seat 0 can see
+        [12, 0]
+    """
 
     viewer: int | None
     to_move: int | None
@@ -102,6 +123,31 @@ class View:
     edition: str
     round: int | None
     winner: int | None
+    last_round: bool = False
+    """The game ends with this round, and is won by the largest gain in it."""
+
+    def __str__(self) -> str:
+        return table_text(self)
+
+    @property
+    def goal(self) -> str:
+        """When the game ends and who then wins, in words."""
+        if self.last_round:
+            return "The game ends with this round, and the largest gain in it wins."
+        points = counted(self.target_score, "point")
+        return f"When a round ends with someone on {points} or more, the most points wins."
+
+    @property
+    def tie_break(self) -> str | None:
+        """Why the winner won, in words, if the game ended in a tie."""
+        points = [seat.gain if self.last_round else seat.score for seat in self.seats]
+        best = max(points)
+        # An observation's counts stop at MOST, so two that reach it may differ.
+        if self.winner is None or points.count(best) == 1 or best == MOST:
+            return None
+        tied = series(seat_words(n, self.viewer) for n, each in enumerate(points) if each == best)
+        level = f"{'a gain of ' * self.last_round}{counted(best, 'point')}"
+        return f"{capital(tied)} tied on {level}, and {TIE_BREAK}."
 
     @property
     def bet_to_beat(self) -> str:
@@ -115,10 +161,11 @@ class View:
     @property
     def trick_rules(self) -> list[str]:
         """What the mandate has changed for this trick, in words."""
-        inverted = ["Lower beats higher in this trick."] * self.inverted
-        return inverted + ["Bombs and element cards are forbidden in this trick."] * self.forbidden
+        holds = {"invert": self.inverted, "forbid": self.forbidden}
+        return [f"{capital(ability_words(name).lasting)}." for name in holds if holds[name]]
 
     def is_herald(self, card: Card) -> bool:
+        """Whether the card is a white one of the mandate's animal."""
         return not card.blue and card.face == (self.herald_value,)
 
 
@@ -130,7 +177,19 @@ def view_of(
     round_: int | None = None,
     winner: int | None = None,
 ) -> View:
-    """From the seat's observation, or from a whole position with that seat to move."""
+    """Put an observation into words.
+
+    Args:
+        data: The seat's observation, or a whole position with that seat to move.
+        edition: The game's edition.
+        seat: The seat's number. An observation counts seats from its own.
+        to_move: The seat to move. It and the rest are not in an observation.
+        round_: The round's number.
+        winner: The game's winner.
+
+    Returns:
+        The seat's view, or for a whole position an onlooker's.
+    """
     padded = np.zeros(POSITION_SIZE, np.int8)
     padded[: len(data)] = data
     seen, packed = opened(padded, Position), opened(edition.packed, PackedEdition)
@@ -164,6 +223,7 @@ def view_of(
         edition=edition.name,
         round=round_,
         winner=winner,
+        last_round=bool(seen.last_round),
     )
 
 
@@ -180,6 +240,7 @@ def _seat(seen: Position, edition: Edition, steps: int) -> Seat:
         laid=cards(abs(seen.laid) == 1 + steps, seen.laid),
         in_trick=bool(seen.in_trick[steps]),
         shown_out=bool(seen.shown_out[steps]),
+        gain=int(seen.gains[steps]),
     )
 
 

@@ -1,65 +1,30 @@
-"""The rules in brief, with an edition's own numbers, for a person in the middle of a game."""
+"""The Rules page for a person in the middle of a game."""
 
 from pandaspin_env import Edition
-from pandaspin_env.formats.names import CARD_IDS, SUIT_NAMES
-from pandaspin_env.render.phrases import ABILITIES, PANDAS, SYMBOLS, capital, counted
-from pandaspin_env.render.views import card_of
+from pandaspin_env.render.rules import brief_rules
+
+_PICTURE = [
+    "The blue strip at the foot of a white card shows its blue side: what the card will be "
+    "once it is spun.",
+    "An eye on a card in your hand means that the card is public: the other players have seen it.",
+    "A gold band marks a herald.",
+]
 
 
-def rules_in_brief(edition: Edition) -> dict[str, list[str]]:
-    """Paragraphs, by heading."""
-    data = edition.to_dict()
-    numbers = data["rules"]
-    elements = (card_of(CARD_IDS[f"{suit}-element"], edition, 0) for suit in SUIT_NAMES)
-    return {
-        "The aim": [
-            "Get rid of your cards. If your hand is empty when a trick ends, you show out, and "
-            f"gain as many points as the largest hand has cards, up to {numbers['show_out_cap']}.",
-            "A round ends when at most one player holds cards. If someone then has "
-            f"{counted(numbers['target_score'], 'point')}, the most points wins.",
-        ],
-        "A trick": [
-            "The leader makes a bet. Each player in turn beats it or passes, and a pass is final "
-            "for the trick. The last one left wins, discards what they laid, and leads the next.",
-            "Losing has its use. If you pass and all your laid cards are white, they come back "
-            "spun to their stronger blue side. If one is already blue, all are discarded.",
-        ],
-        "Bets": [
-            "Values run 3 4 5 6 7 8 9 10 J Q K A 2, and suits do not matter. "
-            "A bet is beaten by a higher one of the same kind and size.",
-            "Single: one value. Set: two or more of a value. Run: two to five values in a row. "
-            "Formation: sets in a row, as 5 5 6 6. No run or formation holds a 2.",
-            "Bomb: four or more of a value, with no water. It beats any other kind, and its "
-            f"symbols do nothing. It {'may' if numbers['bombs_may_lead'] else 'cannot'} lead.",
-        ],
-        "Blue cards": [
-            "A blue card may hold several values, and a bet uses them all. "
-            "Its symbols act when you bet it.",
-            *(f"{capital(symbol)}: {meaning}." for symbol, meaning in SYMBOLS.items()),
-            f"Panda: {' or '.join(PANDAS.values())}, as this game's panda tile says.",
-        ],
-        "Element cards": [
-            "An element card wins the trick at once, and you draw "
-            f"{counted(numbers['element_draw'], 'card')}. None beats a bomb.",
-            *(f"{capital(card.suit)} beats {card.beats}." for card in elements),
-        ],
-        "The mandate": [
-            "Each round has a mandate, and the white cards of its animal are heralds. When you "
-            "make a bet that is no bomb, you may use its ability: by a herald in the bet, or by "
-            "an offering, where you draw a card and then discard a herald from your hand.",
-            *(
-                f"{capital(animal)} ({entry['value']}): {ABILITIES[entry['ability']]}"
-                for animal, entry in data["animals"].items()
-            ),
-        ],
-        "The variant": [
-            "If it is on, and you face a bet before making one in this trick, you may play "
-            "heralds as symbols of your choice. Those played as water must make a bet that beats "
-            "the standing one. With no water, the turn counts as a pass.",
-        ],
-        "Whose rules": [
-            "Panda Spin is a game by Carl Chudyk, and this program is unofficial. The twelve "
-            "abilities, some rulings and the house edition's cards are this project's own design. "
-            f"This game's edition is {edition.name}.",
-        ],
-    }
+def rules_in_brief(edition: Edition, picture: bool = True) -> dict[str, list[str]]:
+    """Give the rules with the edition's own numbers, and say whose they are.
+
+    Args:
+        edition: The game's edition.
+        picture: Also explain the marks on the drawn cards.
+
+    Returns:
+        Paragraphs, by heading.
+    """
+    credit = (
+        "Panda Spin is a game by Carl Chudyk, and this program is unofficial. The twelve "
+        "abilities, some rulings and the house edition's cards are this project's own design. "
+        f"This game's edition is {edition.name}."
+    )
+    marks = {"Reading the cards": list(_PICTURE)} if picture else {}
+    return brief_rules(edition) | marks | {"Whose rules": [credit]}

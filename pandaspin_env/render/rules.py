@@ -1,0 +1,79 @@
+"""The rules in brief, with an edition's own numbers and cards."""
+
+from ..formats.editions import Edition
+from ..formats.names import CARD_IDS, CARD_NAMES
+from .abilities import ability_words
+from .phrases import PANDAS, SYMBOLS, TIE_BREAK, capital, counted
+from .views import card_of
+
+
+def brief_rules(edition: Edition) -> dict[str, list[str]]:
+    """Give the rules as a player needs them in the middle of a game.
+
+    Args:
+        edition: The edition whose numbers, element cards and abilities are quoted.
+
+    Returns:
+        Paragraphs, by heading.
+    """
+    data = edition.to_dict()
+    numbers = data["rules"]
+    cards = (card_of(CARD_IDS[name], edition, 0) for name in edition.deck or CARD_NAMES)
+    elements = [f"{capital(card.suit)} beats {card.beats}." for card in cards if card.beats]
+    sections = {
+        "The aim": [
+            f"Everyone starts with {counted(numbers['start_score'], 'point')}, and is dealt "
+            f"{counted(numbers['hand_size'], 'card')} each round. A random player starts the "
+            "first round, and the start then moves on one seat each round.",
+            "Get rid of your cards. If your hand is empty when a trick ends, you show out, and "
+            f"gain as many points as the largest hand has cards, up to {numbers['show_out_cap']}.",
+            "A round ends when at most one player holds cards. If someone then has "
+            f"{counted(numbers['target_score'], 'point')} or more, the game ends, and the most "
+            f"points wins. {capital(TIE_BREAK)}.",
+        ],
+        "A trick": [
+            "The leader makes a bet, and lays its cards. Each player in turn beats it or passes, "
+            "and a pass is final for the trick. The last one left wins, discards what they laid, "
+            "and leads the next. If the winner shows out, the largest hand leads.",
+            "Losing has its use. If you pass and all your laid cards are white, they come back "
+            "spun to their stronger blue side. If one is already blue, all are discarded.",
+        ],
+        "Bets": [
+            "Values run 3 4 5 6 7 8 9 10 J Q K A 2, and suits do not matter. "
+            "A bet is beaten by a higher one of the same kind and size.",
+            "Single: one value. Set: two or more of a value. Run: two to five values in a row. "
+            "Formation: sets in a row, as 5 5 6 6. No run or formation holds a 2.",
+            "Bomb: four or more of a value, with no water. It beats any other kind, and a bomb "
+            "that is smaller, or as large and lower. Its symbols do nothing. "
+            f"It {'may' if numbers['bombs_may_lead'] else 'cannot'} lead.",
+        ],
+        "Blue cards": [
+            "A blue card may hold several values, and a bet uses them all. "
+            "Its symbols act when you bet it. Everyone can see a blue card.",
+            *(f"{capital(symbol)}: {meaning}." for symbol, meaning in SYMBOLS.items()),
+            f"Panda: {' or '.join(PANDAS.values())}, as this game's panda tile says.",
+        ],
+        "Element cards": [
+            "An element card wins the trick at once, and you draw "
+            f"{counted(numbers['element_draw'], 'card')}. None beats a bomb. You may lead one "
+            "only if you hold nothing else.",
+            *elements,
+        ],
+        "The mandate": [
+            "Each round has a mandate, and the white cards of its animal are heralds. When you "
+            "make a bet that is no bomb, you may use its ability: by a herald in the bet, or by "
+            "an offering, where you draw a card and then discard a herald from your hand.",
+            *(
+                f"{capital(animal)} ({entry['value']}): {ability_words(entry['ability']).rule}"
+                for animal, entry in data["animals"].items()
+            ),
+        ],
+        "The variant": [
+            "If it is on, and you face a bet before making one in this trick, you may play "
+            "heralds as symbols of your choice. Those played as water must make a bet that beats "
+            "the standing one. With no water, the turn counts as a pass.",
+        ],
+    }
+    if not elements:
+        del sections["Element cards"]
+    return sections
