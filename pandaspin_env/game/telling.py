@@ -1,9 +1,12 @@
 """Playing a game while telling it to a viewer."""
 
+from dataclasses import replace
+
 from ..formats.notation import Move
 from ..render.abilities import ability_words
 from ..render.narration import Story
 from ..render.phrases import capital, seat_words, series, value_words
+from ..render.views import View
 from .game import Game
 
 
@@ -23,12 +26,8 @@ def play_and_tell(game: Game, move: Move, viewer: int | None) -> list[str]:
     """
     past = game.copy()
     game.play(move)
-    before, asked, after = past.view(viewer), past.view(past.to_move), game.view(viewer)
-    dealt = game.round != past.round
-    if dealt:  # the new deal has swept the table, so look at a game that stops short of it
-        past._end_with_round(True)
-        past.play(move)
-        after = past.view(viewer)
+    before, asked, dealt = past.view(viewer), past.view(past.to_move), game.round != past.round
+    after = round_end(past, move, viewer) if dealt else game.view(viewer)
     sentences = [capital(each) for each in Story(move, asked, before, after).sentences()]
     if dealt or game.winner is not None:
         scores = (f"{n} for {seat_words(seat, viewer)}" for seat, n in enumerate(game.scores))
@@ -40,6 +39,26 @@ def play_and_tell(game: Game, move: Move, viewer: int | None) -> list[str]:
             sentences.append(after.tie_break)
         sentences.append(f"{capital(seat_words(game.winner, viewer))} won the game.")
     return sentences
+
+
+def round_end(game: Game, move: Move, viewer: int | None) -> View:
+    """Show the table as a move leaves it, before the next deal sweeps it.
+
+    Args:
+        game: The position before a move that ends the round. It is not changed.
+        move: That move.
+        viewer: A seat, or None for an onlooker.
+
+    Returns:
+        A view with nobody to move. It has a winner only if the game ends there.
+    """
+    ahead, stopped = game.copy(), game.copy()
+    ahead.play(move)
+    if ahead.round == game.round:
+        return ahead.view(viewer)
+    stopped._end_with_round(True)
+    stopped.play(move)
+    return replace(stopped.view(viewer), winner=None, last_round=False)
 
 
 def opening(game: Game) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from pandaspin_env import Game, Move
 from pandaspin_env.formats.names import CARD_NAMES
-from pandaspin_env.game.telling import play_and_tell
+from pandaspin_env.game.telling import play_and_tell, round_end
 from pandaspin_env.render.phrases import bet_words
 from support.recorded import before_any_move, conformance_records
 from support.stacking import dealt
@@ -64,6 +64,16 @@ def test_a_round_is_told_from_first_bet_to_next_deal():
 def test_an_ability_is_told_by_what_it_did(mandate, herald, answers, last):
     game = dealt(f"fire-{herald} fire-2", "earth-2 earth-9", pile="wood-2", mandate=mandate)
     assert told(game, f"single {herald}: fire-{herald}", "activate", *answers)[-1] == last
+
+
+@pytest.mark.parametrize(("target_score", "winner"), [(15, None), (2, 0)])
+def test_a_round_is_shown_as_it_ended(target_score, winner):
+    game = dealt("fire-4", "wood-3", target_score=target_score)
+    game.play("single 4: fire-4")
+    view = round_end(game, Move("pass"), 1)
+    assert (view.round, view.to_move, view.winner, view.last_round) == (1, None, winner, False)
+    assert [(seat.gain, seat.hand_size) for seat in view.seats] == [(1, 0), (0, 1)]
+    assert (game.round, game.to_move) == (1, 1)
 
 
 def test_a_skip_does_not_betray_a_herald():
