@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import pickle
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -12,7 +13,7 @@ import numpy as np
 
 from pandaspin_env import Edition, Game, IllegalMoveError, Move, SettingError
 from pandaspin_env.constants import ACTIONS
-from pandaspin_env.envs.memory import Memories, has_rows, history_wanted
+from pandaspin_env.envs.memory import Memories, ask, has_rows, history_wanted
 from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import as_edition, as_seed
 from pandaspin_env.typing import Array, Bytes, FilePath
@@ -27,6 +28,13 @@ class Assessment(NamedTuple):
     """By action. An agent with no network puts them all on the action that it takes."""
     value: Any
     """The reward that it expects from here: above 0 it is ahead. None if it has no estimate."""
+
+    def like(self, observation: Mapping[str, Any]) -> "Assessment":
+        """This assessment of a batch, without the batch's axis if the observation has none."""
+        if not is_single(observation):
+            return self
+        value = None if self.value is None else float(self.value[0])
+        return Assessment(self.probabilities[0], value)
 
 
 class Agent(ABC):
@@ -55,6 +63,12 @@ class Agent(ABC):
     def __init__(self, seed: int | None = None, edition: Edition | FilePath | None = None) -> None:
         self.edition = as_edition(edition)
         self.reseed(seed)
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if vars(cls).keys() & {"act", "decide"} and "_probabilities" not in vars(cls):
+            # It plays in another way than its parent, whose probabilities would be wrong.
+            cls._probabilities = Agent._probabilities  # type: ignore[method-assign]
 
     @abstractmethod
     def decide(self, observations: Bytes, masks: Bytes, *args: Any, **kwargs: Any) -> Array:
@@ -134,8 +148,7 @@ class Agent(ABC):
         Returns:
             The agent's probabilities and value, with a row for each observation of a batch.
         """
-        actions = self.act(observation) if memory is None else self.act(observation, memory)
-        return Assessment(one_hot(actions), None)
+        return Assessment(one_hot(ask(self, observation, memory)), None)
 
     def choose(self, game: Game) -> Move:
         """Choose a whole move for the seat to move, from what that seat may know.
@@ -168,17 +181,19 @@ class Agent(ABC):
 
     def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
         """As `probabilities`, for what `decide` is given."""
-        before = self.rng.bit_generator.state if "rng" in vars(self) else None
-        trial = self.decide(observations.copy(), masks.copy(), **copy.deepcopy(extras))
-        actions = self.decide(observations, masks, **extras)
-        if not np.array_equal(trial, actions) or (
-            before and before != self.rng.bit_generator.state
-        ):
+        memory = extras.pop("memory", None)
+        seen = {"observation": observations, "action_mask": masks, **extras}
+        before = self._rng_state()
+        trial, actions = ask(self, seen, copy.deepcopy(memory)), ask(self, seen, memory)
+        if not np.array_equal(trial, actions) or self._rng_state() != before:
             raise SettingError(
                 f"{shown(self)} plays at random, and its probabilities are not known: "
                 "it needs a method probabilities(observation)"
             )
         return one_hot(actions)
+
+    def _rng_state(self) -> bytes:
+        return pickle.dumps(getattr(self, "rng", None))
 
     def _answer(
         self,

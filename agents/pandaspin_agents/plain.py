@@ -1,4 +1,4 @@
-"""Making an `Agent` of a plain class or object with `act`."""
+"""Making an `Agent` of a user's own class, object, function or model."""
 
 import copy
 import inspect
@@ -19,10 +19,11 @@ from pandaspin_env.formats.names import as_action
 from pandaspin_env.typing import Array, Bytes
 
 from .base import Agent
+from .models import is_model, model_agent
 
 
 class CustomAgent(Agent):
-    """Makes an `Agent` of any object with `act`, which is shown one observation at a time.
+    """An object with `act`, or a function, which is shown one observation at a time.
 
     If the object has `new_game()`, each game and seat gets a copy of it, which is its memory.
     """
@@ -37,7 +38,7 @@ class CustomAgent(Agent):
         self._own_player = False  # made here from its class, so it can be made again
 
     def __repr__(self) -> str:
-        return f"<{type(self.player).__name__}>"
+        return f"<{getattr(self.player, '__name__', type(self.player).__name__)}>"
 
     def reseed(self, seed: int | None) -> None:
         super().reseed(seed)
@@ -78,7 +79,7 @@ class CustomAgent(Agent):
             if history is not None:
                 seen["history"] = history[row]
             if memory is None:
-                answers.append(getattr(self.player, method)(seen))
+                answers.append(getattr(self.player, method, self.player)(seen))
             elif hasattr(self.player, "new_game"):
                 answers.append(getattr(memory[row], method)(seen))
             else:
@@ -105,16 +106,23 @@ class CustomAgent(Agent):
 def as_agent(
     player: Any, seed: int | None, edition: Edition, arguments: Mapping[str, Any] | None = None
 ) -> Agent:
-    """An `Agent` from a class or an object with `act`.
+    """An `Agent` from a class or an object with `act`, a function, or a torch or SB3 model.
 
     A class is given `seed` and `edition` if its constructor has parameters of those names,
     and then `arguments`.
     """
-    if not plays(player):
-        raise SettingError(f"{shown(player)} is not an agent: it has no method act(observation)")
-    if arguments and not isinstance(player, type):
+    is_class = isinstance(player, type)
+    if not (plays(player) or is_model(player) or (callable(player) and not is_class)):
+        raise SettingError(
+            f"{shown(player)} is not an agent: it has no method act(observation). An agent is "
+            "given by its name or its path, or is such an object, a function or a model"
+        )
+    if is_model(player) and not plays(player):
+        model = _built(player, seed, edition, arguments) if is_class else player
+        return model_agent(model, seed, edition, **({} if is_class else arguments or {}))
+    if arguments and not is_class:
         raise SettingError(f"{shown(player)} is not a class, so it takes no arguments")
-    built = _built(player, seed, edition, arguments) if isinstance(player, type) else player
+    built = _built(player, seed, edition, arguments) if is_class else player
     if isinstance(built, Agent):
         return built
     agent = CustomAgent(built, seed, edition)

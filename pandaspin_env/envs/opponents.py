@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..constants import ACTIONS, NONE
 from ..errors import IllegalMoveError, PandaSpinError, SettingError, shown
+from ..formats.arguments import choice
 from ..formats.names import as_action, refusal
 from ..game import Game
 from ..typing import Array, Bytes
@@ -54,6 +55,7 @@ class Lineup:
         seating: `[games, players]`: each seat's place in `agents`, or -1 for a seat that the
             caller plays.
         forfeits: If True, a `ForfeitError` does not leave `act`. It sets `forfeited`.
+        on_illegal: With "lose", an illegal action also forfeits its game, and does not raise.
 
     Attributes:
         forfeited: For each game, whether its agent gave up in the last `act`. Its action is then
@@ -73,10 +75,17 @@ class Lineup:
     """
 
     def __init__(
-        self, agents: Sequence[Opponent], seating: ArrayLike, forfeits: bool = False
+        self,
+        agents: Sequence[Opponent],
+        seating: ArrayLike,
+        forfeits: bool = False,
+        on_illegal: str = "raise",
     ) -> None:
         self.seating = _checked_seating(seating, len(agents))
-        self.forfeits, self.forfeited = forfeits, np.zeros(len(self.seating), bool)
+        self.forfeited = np.zeros(len(self.seating), bool)
+        self._losing: tuple[type[Exception], ...] = (ForfeitError,) if forfeits else ()
+        if choice("on_illegal", on_illegal, ("raise", "lose")):
+            self._losing += (IllegalMoveError,)
         self.failure: Failure | None = None
         self._players = [_Player(agent) for agent in agents]
         self._remembered = np.zeros(self.seating.shape, bool)  # the seat has memory of its game
@@ -109,10 +118,11 @@ class Lineup:
         movers = self.seating[np.arange(count), step.seat]
         movers[~as_flags("where", where, count)] = NONE
         actions = np.full(count, NONE, np.int64)
-        self.forfeited[:], self.failure = False, None
+        self.forfeited[:] = False
         for place in range(len(self._players)):
             if len(games := (movers == place).nonzero()[0]):
                 actions[games] = self.ask(place, games, step)
+        self.failure = None
         return actions
 
     def ask(self, place: int, games: Array, step: Step) -> Array:
@@ -184,7 +194,7 @@ class Lineup:
         try:
             actions = np.asarray(ask(player.agent, seen, memory))
         except (Exception, SystemExit) as error:
-            forfeit = self.forfeits and isinstance(error, ForfeitError)
+            forfeit = isinstance(error, self._losing)
             if forfeit and len(games) == 1:
                 return np.array([self._forfeit(games[0], seen["action_mask"][0])])
             if forfeit or (player.batched is None and isinstance(error, Exception)):
@@ -219,9 +229,7 @@ class Lineup:
         memory = self._recall(place, [game], [seat])
         try:
             answer = ask(self._players[place].agent, seen, memory)
-        except ForfeitError:
-            if not self.forfeits:
-                raise
+        except self._losing:
             return self._forfeit(game, seen["action_mask"])
         action = self._legal(place, game, answer, seen["action_mask"])
         self._keep(place, [game], [seat], memory)
@@ -258,23 +266,24 @@ class Lineup:
     def _keep(self, place: int, games: Any, seats: Any, memory: Any) -> None:
         if memory is not None:
             self._players[place].memory[self._slots(games, seats)] = memory
-        self.failure = None
 
     def _slots(self, games: Any, seats: Any) -> Array:
         return np.ravel_multi_index((games, seats), self.seating.shape)
 
     def _forfeit(self, game: int, mask: Bytes) -> int:
-        self.forfeited[game], self.failure = True, None
+        self.forfeited[game] = True
         return int(mask.argmin())
 
     def _legal(self, place: int, game: int, answer: Any, mask: Bytes) -> int:
         try:
-            action = as_action(answer)
+            if mask[action := as_action(answer)]:
+                return action
+            reason = refusal(action, mask)
         except IllegalMoveError as error:
-            raise self._refusal(place, game, str(error)) from None
-        if not mask[action]:
-            raise self._refusal(place, game, refusal(action, mask))
-        return action
+            reason = str(error)
+        if IllegalMoveError in self._losing:
+            return self._forfeit(game, mask)
+        raise self._refusal(place, game, reason)
 
     def _refusal(self, place: int, game: int, reason: str) -> IllegalMoveError:
         """An agent's mistake is a bug, whatever `on_illegal` says of a learner's."""

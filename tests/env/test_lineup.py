@@ -1,5 +1,7 @@
 """`Lineup`, the loop that plays agents in a batch."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -83,3 +85,20 @@ def test_an_illegal_answer_is_explained(answer, reason):
 def test_a_bad_seating_is_refused(seating):
     with pytest.raises(SettingError, match="seating"):
         Lineup([make("greedy")], seating)
+
+
+@pytest.mark.parametrize("batched", [True, False])
+@pytest.mark.parametrize("mistake", [408, -1, 0.5])
+def test_an_illegal_action_can_lose_only_its_own_game(batched, mistake):
+    step = BatchEnv(4, 2, seed=0).reset()
+    assert not step.action_mask[2, 408]
+
+    def player(seen):
+        wrong = (seen["observation"] == step.observation[2]).all(axis=-1)
+        return np.where(wrong, np.array(mistake, object), seen["action_mask"].argmax(axis=-1))[()]
+
+    agent = SimpleNamespace(act=player, batched=True) if batched else make(player)
+    lineup = Lineup([agent], [[0, 0]] * 4, on_illegal="lose")
+    actions = lineup.act(step)
+    assert lineup.forfeited.tolist() == [0, 0, 1, 0]
+    assert step.action_mask[range(4), actions].tolist() == [1, 1, 0, 1]

@@ -1,8 +1,6 @@
-"""`ppo`, and any other checkpoint: plays the action that its network rates highest."""
+"""`ppo`, and any other checkpoint."""
 
 import warnings
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -10,10 +8,9 @@ from pandaspin_env import Edition
 from pandaspin_env.constants import NONE
 from pandaspin_env.typing import Array, Bytes, FilePath
 
-from ..base import Agent, Assessment
-from ..observations import as_rows
+from ..policy import NetworkAgent, tempered
 from .checkpoints import SHIPPED, Checkpoint
-from .network import legal_scores, softmax
+from .network import legal_scores
 from .rollouts import Rollouts
 
 REDEALS = 64
@@ -23,7 +20,15 @@ class EditionWarning(UserWarning):
     """An agent is playing with other cards than it learned."""
 
 
-class TrainedAgent(Agent):
+class TrainedAgent(NetworkAgent):
+    """Plays a checkpoint whose network scores actions.
+
+    Args:
+        seed: Seeds its draws, if it is given a temperature.
+        edition: The edition that it will play. If it learned another, it warns once.
+        checkpoint: The network. None is the shipped `ppo`.
+    """
+
     def __init__(
         self,
         seed: int | None = None,
@@ -36,6 +41,7 @@ class TrainedAgent(Agent):
 
     @property
     def edition(self) -> Edition:
+        """The edition that it plays."""
         return self._edition
 
     @edition.setter
@@ -44,19 +50,23 @@ class TrainedAgent(Agent):
             self._edition = edition
             self._warn_if_new()
 
-    def decide(self, observations: Bytes, masks: Bytes) -> Array:
-        return legal_scores(self.checkpoint.policy, observations, masks).argmax(axis=1)
+    @property
+    def _scores_are_values(self) -> bool:  # type: ignore[override]
+        return self.checkpoint.critic is None  # dmc
 
-    def assess(self, observation: Mapping[str, Any], memory: Any = None) -> Assessment:
-        observations, masks = as_rows(observation)
-        scores = legal_scores(self.checkpoint.policy, observations, masks)[0]
-        critic = self.checkpoint.critic
-        if critic is None:  # dmc's scores are values
-            return super().assess(observation)._replace(value=float(scores.max()))
-        # The critic may need the hidden cards, so it is shown redeals of them.
-        rollouts = Rollouts(observations[0], masks[0], np.arange(REDEALS), self.edition)
-        rollouts.play(np.full(REDEALS, NONE))
-        return Assessment(softmax(scores), float(rollouts.values(critic).mean()))
+    def _logits(self, observations: Bytes, masks: Bytes, temperature: float) -> Array:
+        return tempered(legal_scores(self.checkpoint.policy, observations, masks), temperature)
+
+    def _values(self, observations: Bytes, masks: Bytes) -> Array:
+        critic, values = self.checkpoint.critic, np.zeros(len(masks))
+        if critic is None:
+            return self._logits(observations, masks, 0).max(axis=1).astype(float)
+        for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
+            # The critic may need the hidden cards, so it is shown redeals of them.
+            rollouts = Rollouts(observation, mask, np.arange(REDEALS), self.edition)
+            rollouts.play(np.full(REDEALS, NONE))
+            values[row] = rollouts.values(critic).mean()
+        return values
 
     def _warn_if_new(self) -> None:
         learned, edition = self.checkpoint, self.edition

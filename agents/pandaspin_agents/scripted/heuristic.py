@@ -20,7 +20,7 @@ class HeuristicAgent(Agent):
         return self._search(observations, masks, self.rng.integers(SEEDS, size=len(masks)))
 
     def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
-        if self.simulations or type(self).decide is not HeuristicAgent.decide:
+        if self.simulations:
             return super()._probabilities(observations, masks, **extras)
         return one_hot(self._search(observations, masks, np.zeros(len(masks), np.int64)))
 

@@ -16,6 +16,4 @@ class RandomAgent(Agent):
         return actions[counts.cumsum() - counts + self.rng.integers(counts)]
 
     def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
-        if type(self).decide is not RandomAgent.decide:
-            return super()._probabilities(observations, masks, **extras)
         return masks / masks.sum(axis=1, keepdims=True)
