@@ -10,7 +10,7 @@ from pandaspin_agents import Agent, make, registry
 from pandaspin_agents.neural.checkpoints import SHIPPED
 from pandaspin_env import SettingError
 from pandaspin_env.constants import ACTIONS, Observation
-from support.positions import row_of, some_observations
+from support.observing import row_of, some_observations
 
 SEEN = some_observations(24)
 NAMES = ["random", "greedy", "heuristic", "search@6", "ppo", "champion@6"]

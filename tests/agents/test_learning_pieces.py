@@ -6,7 +6,7 @@ import pytest
 from pandaspin_agents import advantages, make, mover_advantages, network_inputs
 from pandaspin_agents.neural.network import dense
 from pandaspin_env import SettingError
-from support.positions import some_observations
+from support.observing import some_observations
 
 STEPS, GAMES, SEATS = 30, 5, 3
 

@@ -9,7 +9,7 @@ import pytest
 from pandaspin_agents import Agent, Mixture, make
 from pandaspin_env import BatchEnv, Edition, Game, SettingError
 from pandaspin_env.envs.opponents import Lineup
-from support.positions import some_observations
+from support.observing import some_observations
 from support.remembering import Plain, Recurrent, plain_loop
 
 ROUND = {"episode": "round"}

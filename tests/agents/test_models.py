@@ -13,7 +13,7 @@ from pandaspin_agents import make, network_inputs
 from pandaspin_env import SettingError
 from pandaspin_env.constants import ACTIONS, OBSERVATION_SIZE
 from pandaspin_env.envs.sb3 import PandaSpinVecEnv
-from support.positions import row_of, some_observations
+from support.observing import row_of, some_observations
 
 SEEN = some_observations(16)
 ANYTHING = {**SEEN, "action_mask": np.ones_like(SEEN["action_mask"])}
