@@ -8,7 +8,7 @@ import pytest
 import safetensors.numpy
 
 from pandaspin_agents import CheckpointError, EditionWarning, make
-from pandaspin_agents.neural.checkpoints import SHIPPED, Checkpoint
+from pandaspin_agents.neural.checkpoints import SHIPPED
 from pandaspin_env import Game
 from support.stacking import edition_with
 
@@ -36,7 +36,6 @@ def test_a_checkpoint_of_format_1_plays_as_it_did(kind):
         assert str(agent.choose(game)) == move
         game.play(move)
     assert values == pytest.approx(expected["values"], abs=1e-4)
-    assert Checkpoint.load(path).to_bytes() == path.read_bytes()
 
 
 def test_the_shipped_weights_are_within_ten_megabytes():
@@ -57,7 +56,7 @@ def test_a_pickle_is_refused_without_being_run(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda tensors, note: note.update(format=2), "has format 2.*upgrade"),
+        (lambda tensors, note: note.update(format=3), "has format 3.*upgrade"),
         (lambda tensors, note: note.update(environment="pandaspin_v1"), "on 'pandaspin_v1'"),
         (lambda tensors, note: note.pop("edition"), "lacks 'edition'"),
         (lambda tensors, note: tensors.pop("policy.0.bias"), "lacks 'policy.0.bias'"),

@@ -149,7 +149,7 @@ def test_two_ranks_keep_equal_weights_and_resume(tmp_path):
         dedent(f"""
             import os, torch
             from pandaspin_experiments.cli import main
-            from pandaspin_experiments.training import selfplay_ppo
+            from pandaspin_experiments.training.algorithms import selfplay_ppo
 
             rank, collect = os.environ["RANK"], selfplay_ppo.collect
 

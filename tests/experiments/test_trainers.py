@@ -18,7 +18,7 @@ from pandaspin_experiments.training import TrainOptions, train
 from pandaspin_experiments.training.algorithms import dmc, selfplay_ppo
 from pandaspin_experiments.training.arena import Arena
 from pandaspin_experiments.training.networks.distributions import MaskedCategorical
-from pandaspin_experiments.training.networks.models import to_numpy
+from pandaspin_experiments.training.networks.export import to_numpy
 from pandaspin_experiments.training.networks.muon import orthogonal
 from pandaspin_experiments.training.run import Run
 

@@ -1,5 +1,6 @@
 """A trained agent's file. It is safetensors, numbers and a JSON note, so loading runs no code."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,31 +11,55 @@ import safetensors
 import safetensors.numpy
 
 from pandaspin_env import PandaSpinError
-from pandaspin_env.constants import ACTIONS, MAX_PLAYERS, OBSERVATION_SIZE, POSITION_SIZE
-from pandaspin_env.errors import shown
+from pandaspin_env.errors import listed, shown
 from pandaspin_env.typing import Array, FilePath
 
-from ..compiled.seat_features import Seat
+from .architecture import Architecture, Critic, Policy, Role, Stored
 from .critic import SeatCritic
-from .network import Layer, Network, Ramps
+from .network import Network
 
-FORMAT = 1
+__all__ = ["ARCHITECTURES", "Checkpoint", "CheckpointError"]
+
+ARCHITECTURES: dict[str, type[Architecture]] = {
+    "perceptron": Network,
+    "seat-critic": SeatCritic,
+}
+"""The kinds of network, by the name that a checkpoint stores. Add an entry for a new kind."""
+
+FORMAT = 2
 ENVIRONMENT = "pandaspin_v0"
 FILE_NAME = "agent.safetensors"
 SHIPPED = Path(__file__).with_name("ppo.safetensors")
 NOTE = "pandaspin"
+FACTS = {"algo": str, "samples": int, "edition": str, "fingerprint": str}
+METHODS: dict[Role, str] = {"policy": "scores", "critic": "values"}
+# What reading raises when a file holds something else.
+MISFITS = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 class CheckpointError(PandaSpinError):
-    """The file is not a checkpoint that this version can use."""
+    """The file is not a checkpoint that this version can use, or a network cannot be made one."""
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    policy: Network
-    """From an observation, a score for each action."""
-    critic: Network | SeatCritic | None
-    """It reads a position. A plain network's first output is the value for the seat to move."""
+    """A trained agent's networks, and where they came from.
+
+    Attributes:
+        policy: The network that plays.
+        critic: The network that values positions, if there is one.
+        algo: The algorithm that trained it.
+        samples: How many decisions it learned from.
+        edition: The name of the edition that it was trained on.
+        fingerprint: That edition's fingerprint.
+
+    Example:
+        >>> Checkpoint.load(SHIPPED).algo
+        'selfplay-ppo'
+    """
+
+    policy: Policy
+    critic: Critic | None
     algo: str
     samples: int
     edition: str
@@ -42,43 +67,75 @@ class Checkpoint:
 
     @classmethod
     def load(cls, path: FilePath) -> "Checkpoint":
-        """Read a checkpoint, or the latest in a run's folder."""
+        """Read a checkpoint.
+
+        Args:
+            path: Its file, or a run's folder.
+
+        Raises:
+            CheckpointError: The file is missing or damaged, or needs another version of pandaspin.
+        """
         file = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
         try:
-            with safetensors.safe_open(file, "numpy") as stored:
-                note = json.loads((stored.metadata() or {})[NOTE])
-                _check_versions(file, note)
-                tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
-            policy = _network(tensors, "policy", OBSERVATION_SIZE, {ACTIONS})
-            names = str(note["edition"]), str(note["fingerprint"])
-            return cls(policy, _critic(tensors), str(note["algo"]), int(note["samples"]), *names)
+            note, tensors = _read(file)
+            policy = _network(file, "policy", note, tensors)
+            critic = _network(file, "critic", note, tensors) if note["critic"] else None
+            return cls(policy, critic, **{name: kind(note[name]) for name, kind in FACTS.items()})
         except CheckpointError:
             raise
         except OSError as error:
             raise CheckpointError(f"cannot read {file}: {error.strerror or error}") from None
-        except (
-            safetensors.SafetensorError,
-            LookupError,
-            TypeError,
-            ValueError,
-            OverflowError,
-        ) as e:
-            reason = f"it lacks {e}" if isinstance(e, KeyError) else e
+        except (safetensors.SafetensorError, *MISFITS) as error:
+            reason = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise CheckpointError(f"{file} is not a pandaspin checkpoint: {reason}") from None
 
     def to_bytes(self) -> bytes:
-        tensors = _tensors("policy", self.policy) | _tensors("critic", self.critic)
-        facts = {
-            name: getattr(self, name) for name in ("algo", "samples", "edition", "fingerprint")
-        }
-        note = {"format": FORMAT, "environment": ENVIRONMENT, **facts}
+        """The content of its file.
+
+        Raises:
+            CheckpointError: A network's class is not in `ARCHITECTURES`.
+        """
+        note: dict[str, Any] = {"format": FORMAT, "environment": ENVIRONMENT, "critic": None}
+        note |= {name: kind(getattr(self, name)) for name, kind in FACTS.items()}
+        tensors: dict[str, Array] = {}
+        for role in METHODS:
+            if (network := getattr(self, role)) is not None:
+                architecture, (arrays, settings) = architecture_of(network), network.to_stored()
+                note[role] = {"architecture": architecture, "settings": settings}
+                tensors |= {f"{role}.{name}": np.array(a, order="C") for name, a in arrays.items()}
+        note["checksum"] = _checksum(json.loads(json.dumps(note)), tensors)
         return safetensors.numpy.save(tensors, {NOTE: json.dumps(note)})
 
 
+def architecture_of(network: object) -> str:
+    """The name of a network's class. A subclass needs its own, as it may compute something else."""
+    for name, kind in ARCHITECTURES.items():
+        if type(network) is kind:
+            return name
+    raise CheckpointError(
+        f"a {type(network).__name__} cannot be saved: its class is not in {__name__}.ARCHITECTURES"
+    )
+
+
+def _read(file: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    """A file's note, as the newest format has it, and its tensors."""
+    if file.exists() and not file.is_file():  # opening a pipe would wait for ever
+        raise ValueError("it is not a plain file")
+    with safetensors.safe_open(file, "numpy") as stored:
+        note = json.loads((stored.metadata() or {})[NOTE])
+        _check_versions(file, note)
+        tensors = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+    if note["format"] == 1 and "checksum" not in note:
+        return note | _architectures_of_format_1(tensors), tensors
+    if note.pop("checksum") != _checksum(note, tensors):
+        raise CheckpointError(f"{file} is damaged: its checksum does not match. Use another copy")
+    return note, tensors
+
+
 def _check_versions(file: Path, note: dict[str, Any]) -> None:
-    if note["format"] != FORMAT:
+    if note["format"] not in range(1, FORMAT + 1):
         raise CheckpointError(
-            f"{file} has format {shown(note['format'])}, and this pandaspin reads {FORMAT}: "
+            f"{file} has format {shown(note['format'])}, and this pandaspin reads up to {FORMAT}: "
             "upgrade pandaspin"
         )
     if note["environment"] != ENVIRONMENT:
@@ -87,57 +144,30 @@ def _check_versions(file: Path, note: dict[str, Any]) -> None:
         )
 
 
-def _tensors(name: str, part: Network | SeatCritic | tuple[Layer, ...] | None) -> dict[str, Array]:
-    if isinstance(part, SeatCritic):
-        return _tensors(f"{name}.own", part.own) | _tensors(f"{name}.joint", part.joint)
-    if isinstance(part, Network):
-        ramps = {f"{name}.{key}": values for key, values in part.ramps._asdict().items()}
-        return ramps | _tensors(name, part.layers)
-    return {
-        f"{name}.{depth}.{key}": np.ascontiguousarray(values)
-        for depth, layer in enumerate(part or ())
-        for key, values in layer._asdict().items()
-    }
+def _architectures_of_format_1(tensors: dict[str, Array]) -> dict[str, Any]:
+    """That format names none, so the tensors' names tell."""
+    plain, seats = ({"architecture": n, "settings": {}} for n in ("perceptron", "seat-critic"))
+    critic = seats if "critic.own.0.weight" in tensors else None
+    return {"policy": plain, "critic": plain if "critic.index" in tensors else critic}
 
 
-def _critic(tensors: dict[str, Array]) -> Network | SeatCritic | None:
-    if "critic.index" in tensors:
-        return _network(tensors, "critic", POSITION_SIZE, {1, MAX_PLAYERS})
-    if "critic.own.0.weight" in tensors:
-        own = _layers(tensors, "critic.own", Seat.nbytes)
-        return SeatCritic(own, _layers(tensors, "critic.joint", 2 * len(own[-1].bias), {1}))
-    return None
-
-
-def _network(tensors: dict[str, Array], name: str, inputs: int, outputs: set[int]) -> Network:
-    index, start, slope = (_numbers(tensors, f"{name}.{key}", 1) for key in Ramps._fields)
-    if not (len(index) == len(start) == len(slope) and 0 <= index.min() <= index.max() < inputs):
-        raise ValueError(f"the {name}'s inputs do not fit")
-    ramps = Ramps(index.astype(np.int64), start, slope)
-    return Network(ramps, _layers(tensors, name, len(index), outputs))
-
-
-def _layers(
-    tensors: dict[str, Array], name: str, width: int, outputs: set[int] | None = None
-) -> tuple[Layer, ...]:
-    layers: list[Layer] = []
-    while not layers or f"{name}.{len(layers)}.weight" in tensors:
-        prefix = f"{name}.{len(layers)}"
-        weight, bias = (
-            _numbers(tensors, f"{prefix}.weight", 2),
-            _numbers(tensors, f"{prefix}.bias", 1),
+def _network(file: Path, role: Role, note: dict[str, Any], tensors: dict[str, Array]) -> Any:
+    name, prefix = note[role]["architecture"], f"{role}."
+    if name not in ARCHITECTURES:
+        raise CheckpointError(
+            f"{file} has a {role} of the architecture {shown(name)}, and this program knows only "
+            f"{listed(ARCHITECTURES)}: import the module that adds it, or upgrade pandaspin"
         )
-        if weight.shape != (width, len(bias)):
-            raise ValueError(f"{prefix} does not fit what comes before it")
-        width = len(bias)
-        layers.append(Layer(weight, bias))
-    if outputs and width not in outputs:
-        raise ValueError(f"{name} has {width} outputs")
-    return tuple(layers)
+    if not hasattr(ARCHITECTURES[name], METHODS[role]):
+        raise ValueError(f"a {role} needs the method {METHODS[role]}, which {name!r} lacks")
+    own = {key.removeprefix(prefix): a for key, a in tensors.items() if key.startswith(prefix)}
+    return ARCHITECTURES[name].from_stored(Stored(role, own, note[role]["settings"]))
 
 
-def _numbers(tensors: dict[str, Array], name: str, dimensions: int) -> Array:
-    values = tensors[name].astype(np.float32)
-    if values.ndim != dimensions or not np.isfinite(values).all():
-        raise ValueError(f"{name} has the wrong shape, or numbers that are not finite")
-    return values
+def _checksum(note: dict[str, Any], tensors: dict[str, Array]) -> str:
+    """SHA-256 of the note, then of each tensor's name, type, shape and bytes."""
+    digest = hashlib.sha256(json.dumps(note, sort_keys=True).encode())
+    for name, values in sorted(tensors.items()):
+        digest.update(json.dumps([name, values.dtype.name, values.shape]).encode())
+        digest.update(values.tobytes())
+    return digest.hexdigest()

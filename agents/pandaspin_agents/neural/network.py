@@ -1,11 +1,19 @@
 """A trained network, run with numpy alone."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from pandaspin_env import Edition
+from pandaspin_env.constants import ACTIONS, MAX_PLAYERS, OBSERVATION_SIZE, POSITION_SIZE
 from pandaspin_env.typing import Array, Bytes
+
+from .architecture import Stored
+
+# By role: how much of a position a network may read, and how many outputs it may have.
+SIZES = {"policy": (OBSERVATION_SIZE, {ACTIONS}), "critic": (POSITION_SIZE, {1, MAX_PLAYERS})}
 
 
 class Ramps(NamedTuple):
@@ -20,6 +28,8 @@ class Ramps(NamedTuple):
 
 
 class Layer(NamedTuple):
+    """A dense layer."""
+
     weight: Array
     """[inputs, outputs]."""
     bias: Array
@@ -27,13 +37,18 @@ class Layer(NamedTuple):
 
 @dataclass(frozen=True)
 class Network:
-    """Ramps, then dense layers."""
+    """The architecture `perceptron`: ramps, then dense layers with a ReLU between each two.
+
+    As a policy it has an output for each action. As a critic it has one for each seat, counted
+    from the seat to move, or only the first of those.
+    """
 
     ramps: Ramps
     layers: tuple[Layer, ...]
 
     @property
     def hidden(self) -> tuple[int, ...]:
+        """The widths of the hidden layers."""
         return tuple(len(layer.bias) for layer in self.layers[:-1])
 
     def __call__(self, rows: Bytes) -> Array:
@@ -42,6 +57,48 @@ class Network:
         signal *= self.ramps.slope
         signal.clip(0, 1, out=signal)
         return dense(self.layers, signal)
+
+    def scores(self, observations: Bytes, masks: Bytes, edition: Edition) -> Array:
+        return legal_scores(self, observations, masks)
+
+    def values(self, positions: Bytes, seats: Array, edition: Edition) -> Array:
+        return self(positions)[np.arange(len(positions)), seats]
+
+    def to_stored(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        return self.ramps._asdict() | layer_tensors("", self.layers), {}
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Self:
+        readable, outputs = SIZES[stored.role]
+        index = stored.array("index", None)
+        if not 0 <= index.min() <= index.max() < readable:
+            raise ValueError(f"the {stored.role}'s inputs do not fit")
+        start, slope = (stored.array(name, len(index)) for name in ("start", "slope"))
+        ramps = Ramps(index.astype(np.int64), start, slope)
+        return cls(ramps, read_layers(stored, "", len(index), outputs))
+
+
+def layer_tensors(prefix: str, layers: tuple[Layer, ...]) -> dict[str, Array]:
+    """Layers as the tensors `{prefix}0.weight`, `{prefix}0.bias`, `{prefix}1.weight` and so on."""
+    return {
+        f"{prefix}{depth}.{name}": values
+        for depth, layer in enumerate(layers)
+        for name, values in layer._asdict().items()
+    }
+
+
+def read_layers(
+    stored: Stored, prefix: str, inputs: int, outputs: Collection[int] = ()
+) -> tuple[Layer, ...]:
+    """The inverse of `layer_tensors`. The last layer's width must be among `outputs`, if given."""
+    layers: list[Layer] = []
+    while not layers or f"{prefix}{len(layers)}.weight" in stored.tensors:
+        bias = stored.array(f"{prefix}{len(layers)}.bias", None)
+        layers.append(Layer(stored.array(f"{prefix}{len(layers)}.weight", inputs, len(bias)), bias))
+        inputs = len(bias)
+    if outputs and inputs not in outputs:
+        raise ValueError(f"{stored.role}.{prefix}{len(layers) - 1} has {inputs} outputs")
+    return tuple(layers)
 
 
 def dense(layers: tuple[Layer, ...], signal: Array) -> Array:
@@ -60,5 +117,6 @@ def legal_scores(policy: Network, observations: Bytes, masks: Bytes) -> Array:
 
 
 def softmax(scores: Array) -> Array:
+    """Probabilities, along the last axis."""
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return weights / weights.sum(axis=-1, keepdims=True)

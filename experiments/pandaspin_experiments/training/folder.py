@@ -1,15 +1,15 @@
 """A run's folder. `trainer.pt` holds all that resuming needs; the other files follow from it."""
 
 import io
-import json
-import pickle
-from dataclasses import asdict, replace
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import torch
-from filelock import FileLock, Timeout
 
 from pandaspin_agents import CheckpointError
 from pandaspin_agents.neural.checkpoints import FILE_NAME
@@ -22,20 +22,29 @@ from .options import TrainOptions
 FORMAT = 1
 RUNS = Path("runs")
 STATE = "trainer.pt"
-# These may differ when a run is resumed. An edition is compared by its cards, not by its path.
-FREE = {
-    *("samples", "minutes", "out", "resume", "edition", "start_from", "device", "threads"),
-    *("cooling", "quiet", "keep", "evaluate", "evaluations", "eval_deals"),
+State = dict[str, Any]
+"""What `trainer.pt` holds."""
+HEADER = ("format", "options", "cards")
+PARTS = {
+    "options": dict,
+    "cards": str,
+    "hidden": tuple | list,
+    "model": dict,
+    "optimisers": list,
+    "random": dict,
+    "samples": int,
+    "seconds": float | int,
+    "rows": list,
 }
 
 
 class Folder:
     def __init__(self, path: Path) -> None:
-        self.path, self.agent = path, path / FILE_NAME
-        self._lock = FileLock(path / ".lock")
+        self.path, self.agent, self.state = path, path / FILE_NAME, path / STATE
 
     @classmethod
     def of(cls, options: TrainOptions) -> "Folder":
+        """The folder that the options name; or else the latest to resume, or a new one."""
         if options.out is not None:
             return cls(Path(options.out))
         if options.resume:
@@ -43,84 +52,74 @@ class Folder:
             if not states:
                 raise SettingError(f"there is no run to resume in {RUNS}/: name one with --out")
             return cls(states[-1].parent)
-        names = (RUNS / f"{options.algo}-{number}" for number in count(1))
-        return cls(next(path for path in names if not path.exists()))
+        RUNS.mkdir(exist_ok=True)
+        name = re.sub(r"[^\w.]+", "-", Path(options.algo_name).name.replace(".py:", ":"))
+        for number in count(1):
+            with suppress(FileExistsError):  # so runs that start together get a folder each
+                (RUNS / f"{name}-{number}").mkdir()
+                break
+        return cls(RUNS / f"{name}-{number}")
 
-    def claim(self, options: TrainOptions) -> dict[str, Any] | None:
-        """Take the folder for this process, and return the state to resume from, if any."""
-        if options.resume:
+    @contextmanager
+    def claimed(self, resume: bool) -> Iterator[None]:
+        """Hold the folder for this process."""
+        if resume:
             self._need_state()
-        elif (self.path / STATE).exists():
-            raise SettingError(f"{self.path} holds a run: add --resume, or choose another --out")
-        elif self.path.is_file() or any(self.path.glob("[!.]*")):
-            raise SettingError(f"{self.path} is not an empty folder: choose another --out")
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            raise SettingError(f"another process is training in {self.path}") from None
-        storage.sweep(self.path)
-        if not options.resume:
-            return None
-        state = self.load()
-        _check_same(state, options)
-        return state
+        with storage.claim(self.path, STATE):
+            if not resume and self.state.exists():
+                raise SettingError(
+                    f"{self.path} holds a run: add --resume, or choose another --out"
+                )
+            yield
 
-    def release(self) -> None:
-        self._lock.release()
-
-    def load(self) -> dict[str, Any]:
-        file = self._need_state()
+    def load(self) -> State:
+        self._need_state()
+        data = io.BytesIO(self.state.read_bytes())
         try:
-            state = torch.load(file, map_location="cpu", weights_only=True)  # runs no code
-            stored = state["format"]
-        except (pickle.UnpicklingError, RuntimeError, EOFError, LookupError, TypeError, ValueError):
-            raise CheckpointError(f"{file} is damaged, or is not a pandaspin run") from None
+            # The file is a zip archive with a checksum of each part, which torch does not check.
+            if zipfile.ZipFile(data).testzip():
+                raise zipfile.BadZipFile
+            data.seek(0)
+            state = torch.load(data, map_location="cpu", weights_only=True)  # runs no code
+            stored = int(state["format"])
+        except Exception:  # the two readers raise many kinds
+            raise self.damaged() from None
         if stored != FORMAT:
             raise CheckpointError(
-                f"{file} has format {shown(stored)}, and this pandaspin reads {FORMAT}: "
+                f"{self.state} has format {shown(stored)}, and this pandaspin reads {FORMAT}: "
                 "upgrade pandaspin"
             )
+        if not all(isinstance(state.get(name), kind) for name, kind in PARTS.items()):
+            raise self.damaged()
         return state
 
+    def damaged(self) -> CheckpointError:
+        return CheckpointError(
+            f"{self.state} is damaged, or is not a pandaspin run: restore a copy, or begin a new "
+            f"run with --start-from {self.agent}"
+        )
+
     def saved_options(self) -> TrainOptions:
-        return TrainOptions(**_as_tuples(self.load()["options"]), out=self.path, resume=True)
+        saved = self.load()["options"]
+        fields = {name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()}
+        try:
+            return TrainOptions(**fields, out=self.path, resume=True)
+        except TypeError:
+            raise CheckpointError(
+                f"{self.state} has options that this version lacks: upgrade pandaspin"
+            ) from None
 
-    def save(self, options: TrainOptions, state: dict[str, Any]) -> None:
-        header = {"format": FORMAT, "options": _plain(options), "cards": _cards(options)}
-        data = io.BytesIO()
-        torch.save(header | state, data)
-        storage.write(self.path / STATE, data.getvalue())
-        storage.write_json(self.path / "options.json", header)
+    def save(self, state: State) -> None:
+        state, data = {"format": FORMAT} | state, io.BytesIO()
+        checksums = torch.serialization.get_crc32_options()
+        torch.serialization.set_crc32_options(True)
+        try:
+            torch.save(state, data)
+        finally:
+            torch.serialization.set_crc32_options(checksums)
+        storage.write(self.state, data.getvalue())
+        storage.write_json(self.path / "options.json", {name: state[name] for name in HEADER})
 
-    def _need_state(self) -> Path:
-        if not (self.path / STATE).is_file():
+    def _need_state(self) -> None:
+        if not self.state.is_file():
             raise SettingError(f"there is no run to resume in {self.path}")
-        return self.path / STATE
-
-
-def _plain(options: TrainOptions) -> dict[str, Any]:
-    fields = {
-        name: value for name, value in asdict(options).items() if name not in {"out", "resume"}
-    }
-    return json.loads(json.dumps(fields, default=str))
-
-
-def _as_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
-
-
-def _cards(options: TrainOptions) -> str:
-    return options.game_settings()["edition"].fingerprint
-
-
-def _check_same(state: dict[str, Any], options: TrainOptions) -> None:
-    if state["cards"] != _cards(options):
-        raise SettingError("the run was begun with another edition, so it cannot go on with this")
-    options = replace(options, critic=options.critic or state["options"]["critic"])
-    for name, value in _plain(options).items():
-        if name not in FREE and state["options"].get(name, value) != value:
-            raise SettingError(
-                f"the run was begun with {name} {shown(state['options'][name])}, not "
-                f"{shown(value)}: to change it, begin a new run with --start-from"
-            )

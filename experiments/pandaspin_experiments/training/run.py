@@ -1,9 +1,12 @@
-"""What the trainers share: the loop around their updates, with its evaluations and checkpoints."""
+"""What a trainer is handed: its settings, and the loop around its updates."""
 
+import shlex
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from time import perf_counter
 from typing import Any, Self
 
@@ -11,113 +14,148 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pandaspin_agents import Agent, make
-from pandaspin_agents.neural.checkpoints import SHIPPED, Checkpoint
-from pandaspin_agents.neural.critic import SeatCritic
-from pandaspin_agents.neural.network import Network
-from pandaspin_agents.neural.trained import TrainedAgent
-from pandaspin_env import Edition, SettingError
-from pandaspin_env.constants import OBSERVATION_SIZE
+from pandaspin_agents import Agent, CheckpointError
+from pandaspin_agents.neural.architecture import Critic, Policy
+from pandaspin_agents.neural.checkpoints import Checkpoint
+from pandaspin_env import SettingError
+from pandaspin_env.errors import shown
+from pandaspin_env.formats.arguments import whole
+from pandaspin_env.game.settings import check_game
 from pandaspin_env.typing import Array
 
-from .. import storage
-from .evaluation import Evaluator, Row
-from .folder import Folder
-from .networks.encoding import ramps
-from .options import SELF, Critic, TrainOptions
+from ..errors import blaming
+from .algorithms import SELF
+from .annealing import Annealing
+from .devices import check_memory, choose_device
+from .evaluation import Evaluator, Measure
+from .faults import explained
+from .folder import Folder, State
+from .inputs import Inputs
+from .monitor import Monitor
+from .options import TrainOptions
 from .ranks import Ranks
-from .report import Report
-from .schedule import Schedule
 
-SAVE_SECONDS = 30
 MAX_GRADIENT = 1.0
-Export = Callable[[], tuple[Network, Network | SeatCritic | None]]
+Export = Callable[[], tuple[Policy, Critic | None] | Agent]
 
 
 class Run:
-    """A trainer attaches its model, then counts samples for as long as the run is `going`."""
+    """One training run, as its trainer sees it. `train` makes it.
+
+    A trainer is a function of a `Run`. It makes a model and attaches it, and then learns for as
+    long as the run is going. Nothing is written before `attach`, so raise any refusal before it.
+
+        def train(run):
+            with run.seeded():
+                model = ...
+            run.attach(model, [torch.optim.Adam(model.parameters())], export)
+            while run.going():
+                ...  # play, then call run.descend(loss) for each minibatch
+                run.count(samples)
+
+    Attributes:
+        options: The run's `TrainOptions`.
+        settings: The game's settings, as keywords for `BatchEnv` and the other environments.
+        edition: The edition that is played.
+        device: This process's torch device.
+        hidden: The widths of the hidden layers: the options', or those of `start`.
+        start: The checkpoint that a new run starts from, or None. The trainer copies its weights.
+        opponents: An agent for each of the options' opponents, and None for `self`.
+        now: The `samples` and `progress` so far, and the annealed `learning_rate`, `entropy` and
+            `points`. Its `factor` anneals any other setting.
+    """
 
     def __init__(self, options: TrainOptions) -> None:
-        self.options, self.settings = options, options.game_settings()
-        self.edition: Edition = self.settings["edition"]
-        self.now = Schedule(options)
-        self._rows: list[Row] = []
+        self.options = options
         self._rng = np.random.default_rng(options.seed)  # the same on every rank
         self._notes: dict[str, list[float]] = defaultdict(list)
+        self._monitor: Monitor | None = None  # only the first rank has one
+        self._attached = self._descending = False
 
     def __enter__(self) -> Self:
         options = self.options
-        with ExitStack() as stack:
-            self.ranks = Ranks(options.device)
-            stack.callback(self.ranks.close)
-            self.device = self.ranks.device
-            if self.ranks.count > 1 and options.algo != "selfplay-ppo":
-                raise SettingError(f"only selfplay-ppo trains under torchrun, not {options.algo}")
+        with ExitStack() as self._cleanup:
+            self._ranks = ranks = self._cleanup.enter_context(Ranks())
+            if ranks.count > 1 and not options.algorithm.torchrun:
+                raise SettingError(f"{options.algo} cannot train under torchrun: try selfplay-ppo")
+            self.device = choose_device(options.device, ranks.count)
             if options.threads:
-                stack.callback(torch.set_num_threads, torch.get_num_threads())
+                self._cleanup.callback(torch.set_num_threads, torch.get_num_threads())
                 torch.set_num_threads(options.threads)
 
-            # All that can be refused comes before the folder is made.
-            self.opponents = [self._opponent(rival) for rival in options.rivals]
-            self._evaluator = Evaluator(options)
-            self.start = None if options.resume else _starting_point(options.start_from)
-            self.folder = Folder(self.ranks.agreed(lambda: Folder.of(options).path))
-            stack.callback(self.folder.release)
-            self._saved = self.ranks.agreed(lambda: self.folder.claim(options))
-            self.hidden = self.start.policy.hidden if self.start else tuple(options.hidden)
-            critic = options.critic or _critic_of(self.start)
-            if saved := self._saved:
-                self.hidden, critic = tuple(saved["hidden"]), saved["options"]["critic"]
-            self.options = replace(options, critic=critic)
-            self._cleanup = stack.pop_all()
+            self._inputs = inputs = ranks.agreed(self._read_inputs)
+            self.edition, self.hidden, self.start = inputs.edition, inputs.hidden, inputs.start
+            self._typed = replace(options, critic=inputs.critic)
+            self.options = replace(self._typed, edition=inputs.edition)
+            self.settings, self.now = self.options.game_settings(), Annealing(self.options)
+            check_game(**self.settings)
+            check_memory(options, self.hidden, self.device)
+            self._trainer = inputs.trainer(options.algo)
+            named = [(e, None) if e == SELF else inputs.agent(e) for e in options.rivals]
+            self._names, self.opponents = [name for name, _ in named], [each for _, each in named]
+            ranks.agreed(self._make_evaluator)
+            self._cleanup = self._cleanup.pop_all()
         return self
 
-    def __exit__(self, *error: Any) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._cleanup.close()
-
-    def _opponent(self, rival: str | Agent) -> Agent | None:
-        if isinstance(rival, Agent):
-            return rival
-        return None if rival == SELF else make(rival, 0, self.edition)
+        if error and self._monitor and self._folder.state.exists():
+            command = ["pandaspin", "train", "--resume", "--out", str(self._folder.path)]
+            error.add_note(f"To go on from the last checkpoint: {shlex.join(command)}")
 
     # Before the loop.
 
     @contextmanager
     def seeded(self) -> Iterator[None]:
-        """For making a model: torch draws its first weights from the global generator."""
+        """Make the model inside this, so that the run's seed decides its first weights."""
         with torch.random.fork_rng([]):
             torch.default_generator.manual_seed(self.options.seed % 2**63)
             yield
 
     def attach(
-        self, model: nn.Module, optimisers: Sequence[torch.optim.Optimizer], export: Export
+        self,
+        model: nn.Module,
+        optimisers: Sequence[torch.optim.Optimizer],
+        export: Export,
+        measures: Mapping[str, Measure] | None = None,
     ) -> None:
-        """Take charge of a model, and bring it to where a resumed run left off."""
-        self._model, self._optimisers, self._export = model, optimisers, export
-        if saved := self._saved:
-            model.load_state_dict(saved["model"])
-            for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
-                optimiser.load_state_dict(state)
-            self.now, self._rows = self.now.after(saved["samples"], saved["seconds"]), saved["rows"]
-            self._rng.bit_generator.state = saved["random"]
-        for opponent in filter(None, self.opponents):
-            opponent.reseed(self.draw_seed())
-        if self.ranks.leading:
-            self._save()
-            self._report = Report(self.folder.path, self.options, self.now.samples)
-            self._cleanup.callback(self._report.close)
-            verb = f"Resuming at {self.now.samples:,} samples" if saved else "Training"
-            self._report.console.print(f"{verb} in {self.folder.path}, on {self.device}.")
-            if not self._rows:
-                self._evaluate()
+        """Hand over a model, to be saved and evaluated. In a resumed run, this restores it.
+
+        Args:
+            model: Everything with weights, on `device`. Its `state_dict` is saved.
+            optimisers: Their states are saved, and `going` sets their learning rates.
+            export: Gives the learner as it is now. A policy and a critic (or None) are written to
+                `agent.safetensors`. An `Agent` is evaluated, but no checkpoint is written.
+            measures: More columns for the curve, each a function from the agent to a number.
+
+        Raises:
+            SettingError: The folder is taken, or this was called before.
+            CheckpointError: The networks cannot be exported, or the saved run has another model.
+        """
+        if self._attached:
+            raise SettingError("a trainer calls run.attach once, with all its weights in one model")
+        self._model, self._optimisers, self._export = model, list(optimisers), export
+        if self._inputs.saved:
+            self._restore(self._inputs.saved)
+        self._ranks.copy_weights(model)
+        for optimiser in self._optimisers if self._ranks.count > 1 else ():
+            optimiser.register_step_pre_hook(self._check_descending)
+        self._attached = True
+        for name, opponent in zip(self._names, self.opponents, strict=True):
+            if opponent is not None:
+                with blaming(name):
+                    opponent.reseed(self.draw_seed())
+        self._ranks.agreed(partial(self._begin, measures or {}))
 
     def draw_seed(self) -> int:
-        """The next seed of this rank."""
-        return int(self._rng.integers(2**32, size=self.ranks.count)[self.ranks.rank])
+        """A new seed, different on each rank. After `attach`, a resumed run repeats none."""
+        return int(self._rng.integers(2**32, size=self._ranks.count)[self._ranks.rank])
 
     # In the loop.
 
     def going(self) -> bool:
+        """Begin an update, and say whether any of the budget is left."""
+        self._need_model()
         for optimiser in self._optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = self.now.learning_rate
@@ -125,97 +163,143 @@ class Run:
         return self.now.progress < 1
 
     def tensor(self, array: Array) -> Tensor:
+        """An array on the device. On the CPU, the two share their memory."""
         return torch.from_numpy(array).to(self.device)
 
     def minibatches(self, samples: int, generator: torch.Generator) -> Iterator[Tensor]:
-        for _ in range(self.options.epochs if samples else 0):
+        """The indices of each minibatch, for all the epochs. Every rank gets equally many.
+
+        Args:
+            samples: How many samples this rank has.
+            generator: Shuffles them. It must be on `device`.
+        """
+        fewest = min(self._ranks.gathered(samples))
+        for _ in range(self.options.epochs if fewest else 0):
             order = torch.randperm(samples, generator=generator, device=self.device)
-            yield from order.tensor_split(max(1, round(samples / self.options.minibatch)))
+            yield from order.tensor_split(max(1, round(fewest / self.options.minibatch)))
 
     def descend(self, loss: Tensor) -> None:
+        """Step the optimisers on a loss's gradient, averaged over the ranks and clipped to norm 1.
+
+        Raises:
+            SettingError: The gradient is not finite.
+        """
         self._model.zero_grad()
         loss.backward()
+        self._ranks.average_gradients(self._model.parameters())
         size = nn.utils.clip_grad_norm_(self._model.parameters(), MAX_GRADIENT)
         if not size.isfinite():
             raise SettingError("training diverged: try a lower learning_rate")
+        self._descending = True
         for optimiser in self._optimisers:
             optimiser.step()
+        self._descending = False
 
     def note(self, **metrics: Tensor | float) -> None:
-        """Metrics for TensorBoard, averaged over the update."""
+        """Log numbers to TensorBoard as `train/NAME`, each averaged over the update."""
         for name, value in metrics.items():
             self._notes[name].append(value.item() if isinstance(value, Tensor) else float(value))
 
     def count(self, samples: int) -> None:
-        """End an update of so many samples a rank. Evaluate and save when it is time."""
-        samples, seconds = samples * self.ranks.count, perf_counter() - self._began
-        before = self.now
-        self.now = before.after(samples, self.ranks.agreed(lambda: seconds))
+        """End an update. This evaluates and saves when it is time.
+
+        Args:
+            samples: The learner's decisions in this update, on this rank.
+        """
+        samples = sum(self._ranks.gathered(whole("the samples of an update", samples, 0)))
+        seconds = self._ranks.agreed(lambda: perf_counter() - self._began)
+        before, self.now = self.now, self.now.after(samples, seconds)
         self.note(samples_per_second=samples / seconds)
         metrics = {name: float(np.mean(values)) for name, values in self._notes.items()}
         self._notes.clear()
-        if self.ranks.leading:
-            self._report.update(self.now, metrics)
-            parts = self.options.evaluations
-            if int(self.now.progress * parts) > int(before.progress * parts):
-                self._evaluate()
-            elif perf_counter() - self._saved_at > SAVE_SECONDS:
-                self._save()
+        self._ranks.agreed(lambda: self._leader.update(before, self.now, metrics))
 
-    # After the loop.
+    # For `train`.
 
-    def finish(self) -> None:
-        if self.ranks.leading:
-            if self._rows[-1]["samples"] != self.now.samples:
-                self._evaluate()
-            agent, name = self._agent(), str(self.options.rivals[0])
-            record = self._evaluator.sample_game(agent, self.opponents[0] or agent, name)
-            self._report.conclude(self._rows, record)
+    def complete(self) -> Path:
+        """Call the trainer, and write the last files. `train` does this; a trainer must not."""
+        with explained(self.options, dict(zip(self._names, self.opponents, strict=True))):
+            self._trainer(self)
+            self._need_model()
+            opponent, name = self.opponents[0], self._names[0]
+            return self._ranks.agreed(lambda: self._leader.finish(self.now, opponent, name))
 
-    def _agent(self) -> TrainedAgent:
-        return TrainedAgent(0, self.edition, self._checkpoint())
+    @property
+    def _leader(self) -> Monitor:
+        assert self._monitor
+        return self._monitor
 
-    def _checkpoint(self) -> Checkpoint:
-        (policy, critic), name, cards = self._export(), self.edition.name, self.edition.fingerprint
-        return Checkpoint(policy, critic, self.options.algo, self.now.samples, name, cards)
+    def _read_inputs(self) -> Inputs:
+        if not self.options.resume:
+            return Inputs.new(self.options)
+        self._claim_folder()
+        return Inputs.resumed(self.options, self._folder)
 
-    def _evaluate(self) -> None:
-        agent = self._agent()
-        self._rows.append(self._evaluator.rate(agent, self.now))
-        if self.options.keep:
-            kept = self.folder.path / f"agent-{self.now.samples}.safetensors"
-            storage.write(kept, agent.checkpoint.to_bytes())
-        self._save()
-        self._report.evaluated(self._rows)
+    def _claim_folder(self) -> None:
+        self._folder = Folder.of(self.options)
+        self._cleanup.enter_context(self._folder.claimed(self.options.resume))
 
-    def _save(self) -> None:
-        state = {
+    def _make_evaluator(self) -> None:
+        opponents = [self._inputs.agent(entry) for entry in dict.fromkeys(self.options.evaluate)]
+        self._evaluator = Evaluator(self.options, self.settings, opponents)
+
+    def _begin(self, measures: Mapping[str, Measure]) -> None:
+        for name, measure in measures.items():
+            self._evaluator.add_measure(name, measure)
+        learner = self._learner()
+        if isinstance(learner, Checkpoint):
+            learner.to_bytes()  # a network that cannot be saved is refused before a folder is made
+        elif self.options.keep:
+            raise SettingError("keep needs checkpoints, and this trainer exports an Agent")
+        if not self.options.resume:
+            self._claim_folder()
+        rows = self._inputs.saved["rows"] if self._inputs.saved else []
+        self._monitor = Monitor(self._folder, self._evaluator, self._learner, self._state, rows)
+        self._cleanup.callback(self._monitor.close)
+        self._monitor.begin(self.now, self.device)
+
+    def _learner(self) -> Checkpoint | Agent:
+        exported = self._export()
+        if isinstance(exported, Agent):
+            exported.edition = self.edition
+            return exported
+        if not isinstance(exported, tuple | list) or len(exported) != 2:
+            raise SettingError(
+                f"export must give a policy and a critic, or an Agent, not {shown(exported)}"
+            )
+        name, cards = self.edition.name, self.edition.fingerprint
+        return Checkpoint(*exported, self.options.algo_name, self.now.samples, name, cards)
+
+    def _state(self) -> State:
+        return {
+            "options": self._typed.as_data(),
+            "cards": self.edition.fingerprint,
+            "origins": self._inputs.origins,
             "hidden": self.hidden,
             "model": self._model.state_dict(),
             "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
             "random": self._rng.bit_generator.state,
-            "samples": self.now.samples,
-            "seconds": self.now.seconds,
-            "rows": self._rows,
         }
-        self.folder.save(self.options, state)
-        storage.write(self.folder.agent, self._checkpoint().to_bytes())
-        self._saved_at = perf_counter()
 
+    def _restore(self, saved: State) -> None:
+        try:
+            self._model.load_state_dict(saved["model"])
+            for optimiser, state in zip(self._optimisers, saved["optimisers"], strict=True):
+                optimiser.load_state_dict(state)
+            self._rng.bit_generator.state = saved["random"]
+        except (RuntimeError, ValueError, LookupError, TypeError) as error:
+            raise CheckpointError(
+                "the saved run does not fit the trainer's model, so begin a new run: "
+                + " ".join(str(error).split())[:300]
+            ) from None
+        self.now = self.now.after(saved["samples"], saved["seconds"])
 
-def _starting_point(name: str | None) -> Checkpoint | None:
-    if not name:
-        return None
-    checkpoint = Checkpoint.load(SHIPPED if name == "ppo" else name)
-    if not all(map(np.array_equal, checkpoint.policy.ramps, ramps())):
-        raise SettingError(f"{name} has other inputs than this version trains")
-    return checkpoint
+    def _need_model(self) -> None:
+        if not self._attached:
+            raise SettingError("a trainer must call run.attach(model, optimisers, export) first")
 
-
-def _critic_of(start: Checkpoint | None) -> Critic:
-    """The kind that a checkpoint came with. A new critic's noise would spoil a trained policy."""
-    if start is None or start.critic is None:
-        return "state"
-    if isinstance(start.critic, SeatCritic):
-        return "seats"
-    return "observation" if start.critic.ramps.index.max() < OBSERVATION_SIZE else "state"
+    def _check_descending(self, *_: Any) -> None:
+        if not self._descending:
+            raise SettingError(
+                "under torchrun, step by run.descend(loss), or the ranks drift apart"
+            )

@@ -1,1 +1,33 @@
-"""The trainers. Each is one file with a function `train(run)`."""
+"""The trainers. Each is one file with a function `train(run)`, and an entry in `ALGORITHMS`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+SELF = "self"
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """What must be known of a trainer before torch is imported. The defaults suit a user's own.
+
+    Attributes:
+        defaults: The fields of `TrainOptions` for which it has defaults of its own.
+        opponents: Whom it learns against, unless the options say.
+        mixed: It can learn several player counts at once.
+        torchrun: It steps its optimisers by `Run.descend`, so it can train on several ranks.
+    """
+
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    opponents: tuple[str, ...] = (SELF,)
+    mixed: bool = True
+    torchrun: bool = True
+
+
+Algo = Literal["maskable-ppo", "selfplay-ppo", "dmc"]
+ALGORITHMS = {
+    "maskable-ppo": Algorithm(opponents=("greedy",), mixed=False, torchrun=False),
+    "selfplay-ppo": Algorithm(),
+    "dmc": Algorithm(),
+}
+"""By name. The module has the same name, with `_` for `-`."""

@@ -14,7 +14,8 @@ from pandaspin_env.constants import MAX_PLAYERS, Summary
 from ..arena import Arena
 from ..networks.distributions import MaskedCategorical
 from ..networks.encoding import ramps
-from ..networks.models import ActionLayer, Inputs, from_numpy, half_precision, perceptron, to_numpy
+from ..networks.export import take_policy, to_numpy
+from ..networks.models import ActionLayer, Inputs, half_precision, perceptron
 from ..networks.muon import optimisers
 from ..run import Run
 
@@ -48,7 +49,7 @@ def train(run: Run) -> None:
     with run.seeded():
         model = ActionValues(run.hidden).to(run.device)
     if run.start:
-        from_numpy(run.start.policy.layers, model.layers)
+        take_policy(run.start.policy, model.layers)
     run.attach(model, optimisers(model, [model.layers[-1]]), lambda: (to_numpy(model.layers), None))
     arena = Arena(run.options, run.opponents, run.draw_seed())
     waiting: list[Samples] = []  # the decisions of episodes that have not ended
@@ -67,12 +68,12 @@ def train(run: Run) -> None:
         run.count(run.options.games * run.options.steps)
 
 
-Step = tuple[Samples, Tensor, Tensor]
+Transition = tuple[Samples, Tensor, Tensor]
 """A decision in each game, the rewards by seat, and which games ended."""
 
 
 @torch.no_grad()
-def play(model: ActionValues, arena: Arena, run: Run, generator: torch.Generator) -> Step:
+def play(model: ActionValues, arena: Arena, run: Run, generator: torch.Generator) -> Transition:
     positions, masks, seats = map(run.tensor, arena.look())
     values = model(positions)
     games = torch.arange(arena.games, device=run.device)
@@ -89,7 +90,7 @@ def play(model: ActionValues, arena: Arena, run: Run, generator: torch.Generator
     )
 
 
-def credit(waiting: list[Samples], steps: list[Step]) -> tuple[Samples, Tensor]:
+def credit(waiting: list[Samples], steps: list[Transition]) -> tuple[Samples, Tensor]:
     """Add each reward to its seat's earlier decisions. Say which have seen their episode's end."""
     _, _, ended = steps[0]
     earned, over = ended.new_zeros(len(ended), MAX_PLAYERS).float(), torch.zeros_like(ended)

@@ -18,7 +18,8 @@ from pandaspin_env.envs.sb3 import PandaSpinVecEnv
 from pandaspin_env.typing import Bytes
 
 from ..networks.encoding import ramps
-from ..networks.models import Inputs, from_numpy, to_numpy
+from ..networks.export import take_critic, take_policy, to_numpy
+from ..networks.models import Inputs
 from ..run import Run
 
 
@@ -47,7 +48,8 @@ def train(run: Run) -> None:
     actor = [*policy.mlp_extractor.policy_net, policy.action_net]
     critic = [*policy.mlp_extractor.value_net, policy.value_net]
     if run.start:
-        from_numpy(run.start.policy.layers, actor)
+        take_policy(run.start.policy, actor)
+        take_critic(run.start.critic, ramps(), critic, options.players)
     run.attach(policy, [policy.optimizer], lambda: (to_numpy(actor), to_numpy(critic)))
     games.seed(run.draw_seed())
     opponents = cycle(run.opponents)

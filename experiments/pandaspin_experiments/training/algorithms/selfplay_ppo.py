@@ -4,7 +4,6 @@ One policy plays all the seats. The critic values a position for each seat, so a
 runs through the others' turns, and no seat is credited with another's value.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -16,7 +15,8 @@ from ..arena import Arena
 from ..networks.critics import Plain, Seats
 from ..networks.distributions import MaskedCategorical
 from ..networks.encoding import ramps
-from ..networks.models import ActionLayer, Inputs, from_numpy, half_precision, perceptron, to_numpy
+from ..networks.export import take_policy, to_numpy
+from ..networks.models import ActionLayer, Inputs, half_precision, perceptron
 from ..networks.muon import optimisers
 from ..run import Run
 
@@ -59,13 +59,12 @@ def train(run: Run) -> None:
     with run.seeded():
         model = ActorCritic(run).to(run.device)
     if run.start:
-        from_numpy(run.start.policy.layers, model.policy)
-        model.critic.take(run.start.critic)
+        take_policy(run.start.policy, model.policy)
+        model.critic.take(run.start.critic, run.options.players)
     heads = [model.head, model.critic.head]
     run.attach(
         model, optimisers(model, heads), lambda: (to_numpy(model.policy), model.critic.export())
     )
-    shared = run.ranks.share(model)
     arena = Arena(run.options, run.opponents, run.draw_seed())
 
     while run.going():
@@ -73,7 +72,7 @@ def train(run: Run) -> None:
         samples = collect(model, arena, run, generator)
         for batch in run.minibatches(len(samples.actions), generator):
             chosen = Samples(*(part.index_select(0, batch.to(part.device)) for part in samples))
-            run.descend(loss(shared, chosen, run))
+            run.descend(loss(model, chosen, run))
         run.count(len(samples.actions))
 
 
@@ -121,7 +120,7 @@ def advantages(rewards: Tensor, ended: Tensor, values: Tensor, trust: float) -> 
     return gains
 
 
-def loss(model: Callable[[Tensor], tuple[Tensor, Tensor]], batch: Samples, run: Run) -> Tensor:
+def loss(model: ActorCritic, batch: Samples, run: Run) -> Tensor:
     scores, values = model(batch.positions)
     choices = MaskedCategorical(scores, batch.masks)
     change = choices.log_prob(batch.actions) - batch.log_probs

@@ -5,12 +5,13 @@ from torch import Tensor, nn
 
 from pandaspin_agents.compiled.seat_features import Seat, seat_rows
 from pandaspin_agents.neural.critic import SeatCritic
-from pandaspin_agents.neural.network import Layer, Network
+from pandaspin_agents.neural.network import Network
 from pandaspin_env import Edition
 from pandaspin_env.constants import MAX_PLAYERS
 
 from .encoding import ramps
-from .models import Inputs, from_numpy, hidden_layers, layers_of, perceptron
+from .export import alike, from_numpy, layers_of, take_critic, warn_of_new_critic
+from .models import Inputs, hidden_layers, perceptron
 
 
 class Plain(nn.Module):
@@ -27,10 +28,9 @@ class Plain(nn.Module):
     def export(self) -> Network:
         return Network(self.inputs.ramps, layers_of(self.layers))
 
-    def take(self, critic: object) -> None:
-        """Begin from a checkpoint's critic, if it is of this kind."""
-        if isinstance(critic, Network) and _alike(critic.layers, self.layers):
-            from_numpy(critic.layers, self.layers)
+    def take(self, critic: object, players: int) -> None:
+        """Begin from a checkpoint's critic, or warn that it is of another kind."""
+        take_critic(critic, self.inputs.ramps, self.layers, players)
 
 
 class Seats(nn.Module):
@@ -49,20 +49,17 @@ class Seats(nn.Module):
         games, own = torch.repeat_interleave(players), self.own(rows.float())
         total = own.new_zeros(len(players), own.shape[1]).index_add(0, games, own)
         mean = (total / players[:, None]).index_select(0, games)
-        merits = self.joint(torch.cat([own, mean], 1))[:, 0].float()
+        scores = self.joint(torch.cat([own, mean], 1))[:, 0].float()
         seated = torch.arange(MAX_PLAYERS, device=rows.device) < players[:, None]
-        values = merits.new_zeros(seated.shape).masked_scatter(seated, merits)
+        values = scores.new_zeros(seated.shape).masked_scatter(seated, scores)
         return (values - values.sum(1, keepdim=True) / players[:, None]) * seated  # zero-sum
 
     def export(self) -> SeatCritic:
-        return SeatCritic(layers_of(self.own), layers_of(self.joint))
+        return SeatCritic(layers_of(self.own[:-1]), layers_of(self.joint))
 
-    def take(self, critic: object) -> None:
-        if isinstance(critic, SeatCritic) and _alike(critic.own, self.own):
-            from_numpy(critic.own + critic.joint, [*self.own, *self.joint])
-
-
-def _alike(layers: tuple[Layer, ...], modules: nn.Sequential) -> bool:
-    return [each.weight.shape for each in layers] == [
-        each.weight.shape for each in layers_of(modules)
-    ]
+    def take(self, critic: object, players: int) -> None:
+        modules = [*self.own, *self.joint]
+        if isinstance(critic, SeatCritic) and alike(critic.own + critic.joint, modules):
+            from_numpy(critic.own + critic.joint, modules)
+        else:
+            warn_of_new_critic(critic)

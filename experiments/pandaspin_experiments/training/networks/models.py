@@ -1,16 +1,17 @@
-"""The networks in torch, and their passage to and from the agents' numpy ones."""
+"""The parts of the trainers' networks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 from torch import Tensor, nn
 
-from pandaspin_agents.neural.network import Layer, Network, Ramps
+from pandaspin_agents.neural.network import Ramps
 from pandaspin_env.constants import ACTIONS
 
-from .encoding import action_traits, ramps
+from .encoding import action_traits
 
 
 class Inputs(nn.Module):
@@ -56,36 +57,19 @@ def perceptron(inputs: int, widths: Sequence[int], head: nn.Linear) -> nn.Sequen
     return hidden_layers(inputs, widths).append(head)
 
 
-def _dense(modules: Iterable[nn.Module]) -> list[nn.Linear]:
-    return [module for module in modules if isinstance(module, nn.Linear)]
-
-
-def layers_of(modules: Iterable[nn.Module]) -> tuple[Layer, ...]:
-    def array(tensor: Tensor) -> Any:
-        return tensor.detach().cpu().numpy().copy()
-
-    def weight(layer: nn.Linear) -> Tensor:
-        return layer.whole_weight() if isinstance(layer, ActionLayer) else layer.weight
-
-    return tuple(Layer(array(weight(layer).T), array(layer.bias)) for layer in _dense(modules))
-
-
-def to_numpy(modules: Iterable[nn.Module]) -> Network:
-    return Network(ramps(), layers_of(modules))
-
-
-@torch.no_grad()
-def from_numpy(layers: Sequence[Layer], modules: Iterable[nn.Module]) -> None:
-    """Copy a checkpoint's weights into new layers of the same widths."""
-    for layer, (weight, bias) in zip(_dense(modules), layers, strict=True):
-        layer.weight.copy_(torch.tensor(weight.T))
-        layer.bias.copy_(torch.tensor(bias))
-
-
 def half_precision(device: torch.device) -> torch.autocast:
     """Compute in bfloat16 where the hardware does. Where it is emulated, it is far slower."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        native = device.type == "cpu" and _cpu_has_bfloat16()
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+@cache
+def _cpu_has_bfloat16() -> bool:
+    """Not every release of torch can tell this by a public function. numba's compiler can."""
+    try:
+        return bool(get_host_cpu_features().get("avx512bf16"))
+    except RuntimeError:  # it cannot read every processor
+        return False

@@ -1,0 +1,54 @@
+"""How much of a run's budget is spent, and the settings that are annealed as it runs out."""
+
+import math
+from dataclasses import dataclass
+
+from .options import TrainOptions
+
+LAST_ENTROPY = 0.2  # of the first
+
+
+@dataclass(frozen=True)
+class Annealing:
+    """One moment of a run. A trainer reads it as `run.now`.
+
+    Attributes:
+        options: The run's options.
+        samples: The samples so far, on all ranks together.
+        seconds: The time spent so far, without the evaluations.
+    """
+
+    options: TrainOptions
+    samples: int = 0
+    seconds: float = 0.0
+
+    def after(self, samples: int, seconds: float) -> "Annealing":
+        """The moment that is so much later."""
+        return Annealing(self.options, self.samples + samples, self.seconds + seconds)
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent, from 0 to 1."""
+        samples, minutes = self.options.sample_limit or math.inf, self.options.minutes or math.inf
+        return min(1.0, max(self.samples / samples, self.seconds / 60 / minutes))
+
+    @property
+    def factor(self) -> float:
+        """1 until the last `cooling` of the run, then falling steadily to 0."""
+        left = 1 - self.progress
+        return 1.0 if left >= self.options.cooling else left / self.options.cooling
+
+    @property
+    def learning_rate(self) -> float:
+        """The learning rate, annealed to zero."""
+        return self.options.learning_rate * self.factor
+
+    @property
+    def entropy(self) -> float:
+        """The weight of the entropy bonus, annealed to a fifth."""
+        return self.options.entropy * (LAST_ENTROPY + (1 - LAST_ENTROPY) * self.factor)
+
+    @property
+    def points(self) -> float:
+        """The shaping reward for a point, annealed to zero so that in the end only wins count."""
+        return self.options.points * self.factor

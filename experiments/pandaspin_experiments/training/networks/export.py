@@ -1,0 +1,145 @@
+"""The passage between a trainer's torch layers and a checkpoint's numpy ones."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+from pandaspin_agents import CheckpointError
+from pandaspin_agents.neural.checkpoints import architecture_of
+from pandaspin_agents.neural.network import Layer, Network, Ramps
+from pandaspin_env.constants import MAX_PLAYERS
+
+from .encoding import ramps
+from .models import ActionLayer
+
+__all__ = ["layers_of", "take_policy", "to_numpy"]
+
+DENSE = (nn.Linear, ActionLayer)
+IDLE_IN_PLAY = (nn.Identity, nn.Dropout)
+
+
+def to_numpy(modules: Iterable[nn.Module]) -> Network:
+    """A `perceptron` for a checkpoint.
+
+    Args:
+        modules: As for `layers_of`. The first takes the standard inputs.
+
+    Raises:
+        CheckpointError: A layer cannot be exported, or the first takes other inputs.
+    """
+    inputs, layers = ramps(), layers_of(modules)
+    if len(layers[0].weight) != len(inputs.index):
+        raise CheckpointError(
+            f"the first layer has {len(layers[0].weight)} inputs, not the {len(inputs.index)} "
+            "standard ones: export Network(your_ramps, layers_of(modules))"
+        )
+    return Network(inputs, layers)
+
+
+def layers_of(modules: Iterable[nn.Module]) -> tuple[Layer, ...]:
+    """A copy of the weights of some dense layers.
+
+    Args:
+        modules: `Linear` layers with a `ReLU` between each two. Dropout is left out, as in play.
+
+    Raises:
+        CheckpointError: The modules are anything else, so the copy would compute something else.
+    """
+    layers = []
+    for layer in _dense(modules):
+        weight = layer.whole_weight() if isinstance(layer, ActionLayer) else layer.weight
+        bias = weight.new_zeros(len(weight)) if layer.bias is None else layer.bias
+        layers.append(
+            Layer(*(part.detach().float().cpu().numpy().copy() for part in (weight.T, bias)))
+        )
+    return tuple(layers)
+
+
+@torch.no_grad()
+def from_numpy(layers: Sequence[Layer], modules: Iterable[nn.Module]) -> None:
+    """Copy a checkpoint's weights into new layers of the same widths."""
+    for layer, (weight, bias) in zip(_dense(modules), layers, strict=True):
+        layer.weight.copy_(torch.tensor(weight.T))
+        layer.bias.copy_(torch.tensor(bias))
+
+
+def alike(layers: Sequence[Layer], modules: Iterable[nn.Module]) -> bool:
+    """Whether `from_numpy` can copy the layers into the modules."""
+    shapes = [(layer.in_features, layer.out_features) for layer in _dense(modules)]
+    return shapes == [layer.weight.shape for layer in layers]
+
+
+def take_policy(policy: object, modules: Sequence[nn.Module] | nn.Sequential) -> None:
+    """Begin from a checkpoint's policy.
+
+    Args:
+        policy: Such as `run.start.policy`.
+        modules: New layers, of the widths in `run.hidden`.
+
+    Raises:
+        CheckpointError: The policy is not a `perceptron` of this shape with the standard inputs.
+    """
+    if not isinstance(policy, Network):
+        raise CheckpointError(
+            f"this algorithm starts from a 'perceptron', not a {architecture_of(policy)!r}: "
+            "use the --algo that trained the checkpoint"
+        )
+    if not (_same(policy.ramps, ramps()) and alike(policy.layers, modules)):
+        raise CheckpointError(
+            "the checkpoint has other inputs or layers than this algorithm trains"
+        )
+    from_numpy(policy.layers, modules)
+
+
+def take_critic(
+    critic: object, inputs: Ramps, modules: Sequence[nn.Module] | nn.Sequential, players: int
+) -> None:
+    """Begin from a checkpoint's critic if it has these inputs and widths, or else warn."""
+    if isinstance(critic, Network) and _same(critic.ramps, inputs):
+        last, outputs = critic.layers[-1], _dense(modules)[-1].out_features
+        if len(last.bias) == 1:  # only the mover's value; the others share its opposite
+            shares = np.zeros(MAX_PLAYERS, np.float32)
+            shares[:players], shares[0] = -1 / (players - 1), 1
+            last = Layer(last.weight * shares, last.bias * shares)
+        layers = (*critic.layers[:-1], Layer(last.weight[:, :outputs], last.bias[:outputs]))
+        if alike(layers, modules):
+            return from_numpy(layers, modules)
+    return warn_of_new_critic(critic)
+
+
+def warn_of_new_critic(unused: object) -> None:
+    if unused is not None:
+        warnings.warn(
+            "the checkpoint's critic is of another kind, so a new one starts from nothing, and the "
+            "policy may get worse at first. To keep it, use the --algo that trained the "
+            "checkpoint, with no --critic",
+            stacklevel=2,
+        )
+
+
+def _same(one: Ramps, other: Ramps) -> bool:
+    return all(map(np.array_equal, one, other))
+
+
+def _dense(modules: Iterable[nn.Module]) -> list[nn.Linear]:
+    chain = [module for module in _flat(modules) if type(module) not in IDLE_IN_PLAY]
+    for place, module in enumerate(chain):
+        # By exact type, since a subclass may compute anything.
+        fits = type(module) in ((nn.ReLU,) if place % 2 else DENSE)
+        if not fits or (place % 2 and place == len(chain) - 1):
+            raise CheckpointError(
+                f"the layer {' '.join(str(module).split())} cannot be exported: a perceptron is "
+                "Linear layers with a ReLU between each two. Other networks need an architecture "
+                "of their own; see docs/checkpoints.md"
+            )
+    if not chain:
+        raise CheckpointError("there are no layers to export")
+    return [module for module in chain if isinstance(module, nn.Linear)]
+
+
+def _flat(modules: Iterable[nn.Module]) -> Iterator[nn.Module]:
+    for module in modules:
+        yield from _flat(module) if type(module) is nn.Sequential else [module]
