@@ -1,6 +1,7 @@
 import json
 import pickle
 import warnings
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -8,11 +9,16 @@ import pytest
 import safetensors.numpy
 
 from pandaspin_agents import CheckpointError, EditionWarning, make
-from pandaspin_agents.neural.checkpoints import SHIPPED
+from pandaspin_agents.neural.checkpoints import ARCHITECTURES, SHIPPED, Checkpoint
 from pandaspin_env import Game
 from support.stacking import edition_with
 
 DATA = Path(__file__).with_name("data")
+
+
+def written(tmp_path, data):
+    (tmp_path / "agent.safetensors").write_bytes(data)
+    return tmp_path / "agent.safetensors"
 
 
 def altered(tmp_path, change):
@@ -27,15 +33,66 @@ def altered(tmp_path, change):
 
 
 @pytest.mark.parametrize("kind", ["seats", "state", "dmc"])
-def test_a_checkpoint_of_format_1_plays_as_it_did(kind):
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_a_checkpoint_of_format_1_plays_as_it_did(kind, saved_again, tmp_path):
     path, game = DATA / f"{kind}-format-1.safetensors", Game(3, seed=0)
     expected = json.loads((DATA / "expected.json").read_text())[kind]
+    if saved_again:
+        path = written(tmp_path, Checkpoint.load(path).to_bytes())
     agent, values = make(path), []
     for move in expected["moves"]:
         values.append(agent.assess(game.observe(game.to_move)).value)
         assert str(agent.choose(game)) == move
         game.play(move)
     assert values == pytest.approx(expected["values"], abs=1e-4)
+
+
+def test_no_damage_goes_unnoticed(tmp_path):
+    whole = Checkpoint.load(DATA / "seats-format-1.safetensors").to_bytes()
+    header = 8 + len(whole[8 : 8 + int.from_bytes(whole[:8], "little")].rstrip())
+    zeroed = [whole[:at] + bytes(4096) + whole[at + 4096 :] for at in range(0, len(whole), 2048)]
+    flipped = [
+        whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]
+        for at in [*range(0, header, 3), *range(header + 8, len(whole), 211)]
+    ]
+    for damaged in [*zeroed, *flipped, whole.replace(b'format\\": 2', b'format\\": 1')]:
+        with pytest.raises(CheckpointError):
+            Checkpoint.load(written(tmp_path, damaged[: len(whole)]))
+    with pytest.raises(CheckpointError, match="is damaged: its checksum does not match"):
+        Checkpoint.load(written(tmp_path, zeroed[5]))
+
+
+@dataclass
+class Preferences:
+    """A policy that ignores the position."""
+
+    by_action: np.ndarray
+    sign: int
+
+    def scores(self, observations, masks, edition):
+        return np.where(masks, self.sign * self.by_action, -np.inf)
+
+    def to_stored(self):
+        return {"by_action": self.by_action}, {"sign": self.sign}
+
+    @classmethod
+    def from_stored(cls, stored):
+        return cls(stored.array("by_action", 409), stored.settings["sign"])
+
+
+def test_a_new_architecture_needs_only_a_name(tmp_path, monkeypatch):
+    checkpoint = Checkpoint(Preferences(np.arange(409), -1), None, "mine", 0, "", "")
+    with pytest.raises(CheckpointError, match="a Preferences cannot be saved"):
+        checkpoint.to_bytes()
+    with monkeypatch.context() as patch:
+        patch.setitem(ARCHITECTURES, "preferences", Preferences)
+        as_critic = replace(checkpoint, critic=checkpoint.policy).to_bytes()
+        with pytest.raises(CheckpointError, match="a critic needs the method values"):
+            Checkpoint.load(written(tmp_path, as_critic))
+        policy = Checkpoint.load(written(tmp_path, checkpoint.to_bytes())).policy
+    assert (policy.sign, policy.by_action.tolist()) == (-1, list(range(409)))
+    with pytest.raises(CheckpointError, match=r"architecture 'preferences'.*import the module"):
+        Checkpoint.load(tmp_path)
 
 
 def test_the_shipped_weights_are_within_ten_megabytes():

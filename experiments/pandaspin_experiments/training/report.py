@@ -23,7 +23,7 @@ class Reporter:
     def __init__(self, folder: Path, evaluator: Evaluator, samples: int) -> None:
         self.folder, self.options = folder, evaluator.options
         self.opponents, self.measures = list(evaluator.opponents), list(evaluator.measures)
-        quiet = self.options.quiet
+        self._rows_written, quiet = 0, self.options.quiet
         self.console = Console(
             quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True
         )
@@ -59,7 +59,8 @@ class Reporter:
         self._write(rows)
 
     def conclude(self, rows: Sequence[Row], record: dict[str, Any], agent: Path) -> None:
-        self._write(rows)
+        if self._rows_written != len(rows):  # a kill may have come between a save and these files
+            self._write(rows)
         row = rows[-1]
         game, say = self.folder / "sample-game.json", self.console.print
         storage.write_json(game, record)
@@ -86,3 +87,4 @@ class Reporter:
         figure = curve(rows, self.options, self.opponents, self.measures)
         figure.savefig(picture, format="png", dpi=120)
         storage.write(self.folder / "curve.png", picture.getvalue())
+        self._rows_written = len(rows)
