@@ -7,7 +7,8 @@ import gymnasium
 import pettingzoo
 
 from . import aliases, pandaspin_v0
-from .envs.batch import BatchEnv
+from .envs.batch import BatchEnv, Step
+from .envs.moves import Moves, describe_moves
 from .errors import (
     EditionError,
     IllegalMoveError,
@@ -29,9 +30,12 @@ __all__ = [
     "IllegalMoveError",
     "MalformedMoveError",
     "Move",
+    "Moves",
     "PandaSpinError",
     "RecordError",
     "SettingError",
+    "Step",
+    "describe_moves",
     "load_records",
     "pandaspin_v0",
 ]

@@ -5,6 +5,8 @@ A layout names the fields of an array: `Observation.fields` describes each, and
 by bet, which is an action less `FIRST_BET`. `SUIT_OF` and `RANK_OF` are indexed by card.
 """
 
+from .engine.encoding.history import EVENT_SIZE, Event
+from .engine.encoding.move_fields import CONTEXT_SIZE, MOVE_SIZE, Context, MoveRow
 from .engine.encoding.observation import (
     OBSERVATION_SIZE,
     POSITION_SIZE,
@@ -12,6 +14,7 @@ from .engine.encoding.observation import (
     Position,
     Summary,
 )
+from .engine.encoding.rewards import win_rewards
 from .engine.rules.actions import (
     ACTIONS,
     ACTIVATE,
@@ -40,12 +43,15 @@ __all__ = [
     "ANIMAL_NAMES",
     "BETS",
     "CARDS",
+    "CONTEXT_SIZE",
+    "EVENT_SIZE",
     "FIRST_BET",
     "HERALDS",
     "KIND",
     "LENGTH",
     "LOW",
     "MAX_PLAYERS",
+    "MOVE_SIZE",
     "NONE",
     "OBSERVATION_SIZE",
     "OFFER",
@@ -59,7 +65,11 @@ __all__ = [
     "VALUES",
     "VALUE_NAMES",
     "WIDTH",
+    "Context",
+    "Event",
+    "MoveRow",
     "Observation",
     "Position",
     "Summary",
+    "win_rewards",
 ]

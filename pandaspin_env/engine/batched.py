@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..typing import Array, Bytes
+from .encoding.history import copy_histories, play_on_noted, show_history
 from .encoding.observation import OBSERVATION_SIZE, Observation, Position
 from .encoding.observe import is_to_move, observe, show_secrets
 from .encoding.rewards import reward_forfeit, reward_points, reward_win
@@ -23,10 +24,11 @@ from .rules.cards import NONE
 from .rules.edition import PackedEdition
 from .rules.rounds import set_up
 from .rules.state import Question, Settings, State
-from .rules.turns import play_on
+from .rules.turns import answer, play_on
 
 # Orders that stand in place of an action.
 WAIT, RESTART = -2, -3
+LIVE, FINISHED = 0, 1
 SAMPLER_SALT = 0x5A5A5A5A5A5A5A5A
 
 
@@ -82,60 +84,89 @@ def step_games(
     outcomes: Bytes,
     observations: Bytes,
     masks: Bytes,
+    events: Bytes,
+    totals: Array,
+    histories: Bytes,
 ) -> None:
-    """Step each game. One that ends is copied to `finished`, and the next begins."""
+    """Step each game. One that ends is copied to `finished`, and the next begins.
+
+    A row of `actions` is an order, one action, or those of a legal move followed by NONE.
+    `events` and `totals` hold each game's histories, of the game in play and of the finished one.
+    """
     edition, plan = opened(packed, PackedEdition), opened(plan_data, Plan)
     for row in range(start, stop):
-        if row + 1 < stop and actions[row + 1] != WAIT:  # saves a quarter in a large batch
+        if row + 1 < stop and actions[row + 1, 0] != WAIT:  # saves a quarter in a large batch
             prefetch(games[row + 1], SLOT_SIZE)
             prefetch(observations[row + 1], OBSERVATION_SIZE)
             prefetch(masks[row + 1], ACTIONS)
         menu = opened(menus[row], Menu)
         slot, outcome = opened(games[row], Slot), opened(outcomes[row], Outcome)
-        state, action = opened(games[row], State), actions[row]
+        state, order = opened(games[row], State), actions[row, 0]
+        rings, counts = events[LIVE, row], totals[LIVE, row]
         outcome.terminated = outcome.truncated = outcome.round_over = False
-        if action >= 0:
-            step(slot, state, edition, plan, action, outcome)
+        if order >= 0:
+            step(slot, state, edition, plan, actions[row], outcome, rings, counts)
         if outcome.terminated or outcome.truncated:
             copy_record(state, opened(finished[row], State))
+            copy_histories(rings, counts, events[FINISHED, row], totals[FINISHED, row])
             slot.seed = next_seed(slot.seed)
-        if outcome.terminated or outcome.truncated or action == RESTART:
+        if outcome.terminated or outcome.truncated or order == RESTART:
             menu.sampler[0] = scramble(slot.seed ^ SAMPLER_SALT)
-            restart(slot, state, edition, opened(plan_data, Settings))
-        if action < 0:
+            restart(slot, state, edition, opened(plan_data, Settings), rings, counts)
+        if order < 0:
             report(state, outcome)
             for seat in range(state.players):
                 outcome.rewards[seat] = 0.0
-        if action != WAIT:
+        if order != WAIT:
             outcome.seat = state.seat
             wipe(observations[row], OBSERVATION_SIZE)
             observe(state, edition, state.seat, opened(observations[row], Observation))
             mark_actions(state.legal, masks[row])
             for word in range(ACTION_WORDS):
                 menu.legal[word] = state.legal[word]
+            if rings.shape[1] > 0:
+                show_history(rings[state.seat], counts[state.seat], histories[row])
 
 
 @kernel
 def step(
-    slot: Slot, state: State, edition: PackedEdition, plan: Plan, action: int, outcome: Outcome
+    slot: Slot,
+    state: State,
+    edition: PackedEdition,
+    plan: Plan,
+    actions: Array,
+    outcome: Outcome,
+    events: Bytes,
+    totals: Array,
 ) -> None:
-    if not is_legal(action, state.legal):
-        reward_forfeit(state, outcome.rewards)
-        report(state, outcome)
+    report(state, outcome)
+    if not is_legal(actions[0], state.legal):
+        reward_forfeit(state.seat, state.players, outcome.rewards)
         outcome.terminated = True
         return
-    report(state, outcome)
-    rounds = state.rounds
-    play_on(state, edition, action)
+    rounds, last = state.rounds, 0
+    while last + 1 < len(actions) and actions[last + 1] != NONE:
+        answer(state, edition, actions[last])  # the next action is known, so none are listed
+        state.actions += 1
+        last += 1
+    play(state, edition, actions[last], events, totals)
     if plan.points:
-        reward_points(state, outcome.scores, outcome.rewards)
+        reward_points(state.scores, outcome.scores, state.players, outcome.rewards)
     else:
-        reward_win(state, outcome.rewards)
+        reward_win(state.winner, state.players, outcome.rewards)
     report(state, outcome)
     slot.cycles += 1
     outcome.terminated = state.question == Question.OVER
     outcome.truncated = slot.cycles == plan.max_cycles and not outcome.terminated
     outcome.round_over = outcome.terminated or state.rounds > rounds
+
+
+@kernel
+def play(state: State, edition: PackedEdition, action: int, events: Bytes, totals: Array) -> None:
+    if events.shape[1] > 0:
+        play_on_noted(state, edition, action, events, totals)
+    else:
+        play_on(state, edition, action)
 
 
 @kernel
@@ -146,11 +177,18 @@ def report(state: State, outcome: Outcome) -> None:
 
 
 @kernel
-def restart(slot: Slot, state: State, edition: PackedEdition, settings: Settings) -> None:
+def restart(
+    slot: Slot,
+    state: State,
+    edition: PackedEdition,
+    settings: Settings,
+    events: Bytes,
+    totals: Array,
+) -> None:
     slot.cycles = 0
     while True:
         set_up(state, edition, settings, slot.seed)
-        play_on(state, edition, NONE)
+        play(state, edition, NONE, events, totals)
         if state.question != Question.OVER:
             return
         slot.seed = next_seed(slot.seed)  # with tiny hands, a game may hold no decision
@@ -187,6 +225,15 @@ def look_at_games(
         )
         if is_to_move(state, seat):
             mark_actions(state.legal, masks[index])
+
+
+@entry
+def look_at_histories(
+    events: Bytes, totals: Array, rows: Array, seats: Array, histories: Bytes
+) -> None:
+    for index in range(len(rows)):
+        row, seat = rows[index], seats[index]
+        show_history(events[row, seat], totals[row, seat], histories[index])
 
 
 @entry

@@ -2,9 +2,10 @@
 
 from ..typing import Array, Bytes
 from .encoding.determinize import redeal
+from .encoding.history import note_action, note_deal
 from .encoding.observation import Observation, Position
 from .encoding.observe import is_to_move, observe, show_secrets
-from .encoding.rewards import reward_points, reward_win
+from .encoding.rewards import reward_points
 from .jit.chance import next_seed
 from .jit.compiler import entry, kernel
 from .jit.primitives import opened
@@ -82,15 +83,17 @@ def redeal_unknown(game: Bytes, packed: Bytes, seat: int, seed: int) -> None:
 
 
 @entry
-def pay_rewards(game: Bytes, points: bool, before: Array, rewards: Array) -> None:
-    """Fill in the rewards since the scores were `before`, and bring those up to date."""
-    state = opened(game, State)
-    if points:
-        reward_points(state, before, rewards)
+def pay_points(scores: Array, before: Array, rewards: Array) -> None:
+    reward_points(scores, before, len(scores), rewards)
+
+
+@entry
+def remember(before: Bytes, after: Bytes, action: int, events: Bytes, totals: Array) -> None:
+    """Add an action to the seats' histories. With NONE, begin them with the deal in `after`."""
+    if action == NONE:
+        note_deal(opened(after, State), events, totals)
     else:
-        reward_win(state, rewards)
-    for seat in range(state.players):
-        before[seat] = state.scores[seat]
+        note_action(opened(before, State), opened(after, State), action, events, totals)
 
 
 @entry

@@ -11,26 +11,43 @@ import numpy as np
 from pettingzoo import AECEnv
 
 from ..engine import single_game
-from ..engine.encoding.rewards import reward_forfeit
-from ..engine.jit.primitives import opened
+from ..engine.encoding.rewards import reward_forfeit, win_rewards
 from ..engine.rules.actions import ACTIONS
-from ..engine.rules.state import Settings
 from ..errors import IllegalMoveError, SettingError, shown, unknown
 from ..formats.arguments import as_seed
-from ..formats.names import as_action, refusal
+from ..formats.names import as_action
 from ..game import Game
 from ..game.settings import DEFAULT_PLAYERS, EnvSettings, check_env
 from ..render.modes import RENDER_FPS, RENDER_MODES, Renderer
 from ..typing import Bytes
 from . import spaces
 
-_PLAIN = (np.int64, int)  # actions of these types need only their range checked
-
 
 class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
     """Panda Spin, stopping only where a seat has two or more legal actions.
 
     `game` is the game in play. Read it, copy it or determinize it; move only through `step`.
+    An action is one of `Discrete(409)`. An observation is a dict of int8 arrays: `observation`,
+    `action_mask` and, if it is asked for, `history`.
+
+    Args:
+        players: Seats at the table, 2 to 5.
+        render_mode: `human`, `ansi`, `rgb_array` or None.
+        **settings: `Game`'s keywords, and these. `reward`: `win` or `points`. `max_cycles`: the
+            decisions after which an episode is truncated, or None. `on_illegal`: `raise` or `lose`.
+            `history`: how many of the round's last events an observation holds, or `"all"`.
+
+    Raises:
+        SettingError: A setting is not one of those allowed.
+
+    Example:
+        >>> env = PandaSpinEnv(players=2)
+        >>> env.reset(seed=0)
+        >>> for agent in env.agent_iter():
+        ...     observation, reward, terminated, truncated, info = env.last()
+        ...     env.step(None if terminated or truncated else observation["action_mask"].argmax())
+        >>> env.game.winner in (0, 1)
+        True
     """
 
     metadata = {  # noqa: RUF012
@@ -53,14 +70,14 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         self.render_mode = self._renderer.mode
         self.possible_agents = [f"player_{seat}" for seat in range(self._episodes.setup.players)]
         self.observation_spaces = {
-            name: spaces.observation_space() for name in self.possible_agents
+            name: spaces.observation_space(self._episodes.history) for name in self.possible_agents
         }
         self.action_spaces = {name: spaces.Actions(ACTIONS) for name in self.possible_agents}
         self.state_space = spaces.state_space()
         self._seats = {name: seat for seat, name in enumerate(self.possible_agents)}
         self._seed: int | None = None
         self._live = False  # an episode has begun and not ended
-        self._seen: dict[str, Bytes] | None = None  # made by `step`, for `last` to give away
+        self._seen: dict[str, Bytes] | None = None  # made by `step`, for `observe` to give away
         self._ending = ""
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
@@ -74,50 +91,57 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         follows = seed is None and self._seed is not None
         seed = single_game.seed_after(self._seed or 0) if follows else as_seed(seed)
         if (record := option(options, "record")) is not None:
-            game, seat = self._resume(record, seed)
+            game = self._resume(record, seed)
+            seen = game.advance()
         else:
-            game = Game._begun(self._episodes.setup, seed)
-            while (seat := game._reach_decision()) == single_game.GAME_OVER:  # only with tiny hands
-                seed = single_game.seed_after(seed)
-                game = Game._begun(self._episodes.setup, seed)
+            while (seen := (game := Game.from_setup(self._episodes.setup, seed)).advance()) is None:
+                seed = single_game.seed_after(seed)  # with tiny hands, a game may hold no decision
 
         self.game, self._seed, self._cycles, self._ending = game, seed, 0, ""
-        self._live, self._seen = True, None
+        self._live, self._seen = True, seen
         self._scores = np.array(game.scores)
         self.agents = self.possible_agents[:]
-        self.agent_selection = self.agents[seat]
+        self.agent_selection = self.agents[game.to_move or 0]
         self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {name: {} for name in self.agents}
-        if seat == single_game.GAME_OVER:
+        if seen is None:
             self._end(self.terminations, f"Seat {game.winner} has won.")
         if self.render_mode == "human":
             self.render()
 
     def step(self, action: Any) -> None:
+        """Take an action for `agent_selection`, or None once the episode has ended.
+
+        Raises:
+            IllegalMoveError: The action is no id, or is illegal and `on_illegal` is `raise`.
+        """
         if not self._live:
             self._step_out(action)
             return
-        if type(action) not in _PLAIN or not 0 <= (action := int(action)) < ACTIONS:
-            action = as_action(action)
-        seat, self._seen = self.game._decide_and_look(action)
-        if seat == single_game.ILLEGAL:
-            self._refuse(action)
+        game, episodes = self.game, self._episodes
+        try:
+            self._seen = game.advance(as_action(action) if action is None else action)
+        except IllegalMoveError as error:
+            as_action(action)  # a value that is no id raises, whatever `on_illegal` says
+            self._refuse(error)
         else:
             self._cumulative_rewards[self.agent_selection] = 0.0
             self._cycles += 1
-            if self._episodes.points or seat == single_game.GAME_OVER:
-                rewards = np.empty(len(self.agents))
-                single_game.pay_rewards(
-                    self.game._data, self._episodes.points, self._scores, rewards
-                )
+            seat = game.to_move
+            if episodes.points:
+                before, self._scores = self._scores, np.array(game.scores)
+                rewards = np.empty(game.players)
+                single_game.pay_points(self._scores, before, rewards)
                 self._pay(rewards)
-            if seat == single_game.GAME_OVER:
-                self._end(self.terminations, f"Seat {self.game.winner} has won.")
-            elif self._cycles == self._episodes.max_cycles:
+            elif seat is None:
+                self._pay(win_rewards(game.winner or 0, game.players))
+            if seat is None:
+                self._end(self.terminations, f"Seat {game.winner} has won.")
+            elif self._cycles == episodes.max_cycles:
                 self._end(self.truncations, f"Cut short after {self._cycles} decisions.")
             else:
                 self.agent_selection = self.possible_agents[seat]
@@ -125,33 +149,39 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
             self.render()
 
     def observe(self, agent: str) -> dict[str, Bytes]:
+        """What an agent may know, in new arrays. The mask is empty unless it is to move."""
+        seen, history = self._seen, self._episodes.history
+        if seen is not None and agent == self.agent_selection:
+            self._seen = None
+            if history:
+                seen["history"] = self.game.history(self._seats[agent], history)
+            return seen
         if agent not in self._seats:
             raise SettingError(unknown("agent", agent, self.possible_agents))
-        if self._live:
-            return self.game._observe(self._seats[agent])
         self._need_reset()
-        observation = self.game._observe(self._seats[agent])
-        observation["action_mask"][:] = 0
-        return observation
+        seen = self.game.observe(self._seats[agent], history)
+        if not self._live:
+            seen["action_mask"][:] = 0
+        return seen
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
         self._need_reset()
         return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """As PettingZoo's, with the observation that the step has made."""
+        """As PettingZoo's: the observation, reward, flags and info of `agent_selection`."""
         if not (self._live and observe):
             self._need_reset()
             return super().last(observe)
         agent = self.agent_selection
-        observation, self._seen = self._seen or self.observe(agent), None
+        observation = self.observe(agent)
         reward, info = self._cumulative_rewards[agent], self.infos[agent]
         return observation, reward, self.terminations[agent], self.truncations[agent], info
 
     def state(self) -> Bytes:
         """The whole position, hidden cards included, for central critics."""
         self._need_reset()
-        return self.game._position()
+        return self.game.state()
 
     def render(self) -> Any:
         """The table with all hands shown."""
@@ -161,7 +191,10 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
     def close(self) -> None:
         self._renderer.close()
 
-    def _resume(self, record: Mapping[str, Any], seed: int) -> tuple[Game, int]:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _seen=None)
+
+    def _resume(self, record: Mapping[str, Any], seed: int) -> Game:
         setup = self._episodes.setup
         game = Game.from_record(record, seed=seed)
         if game.players != setup.players:
@@ -169,16 +202,15 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         if game.edition.fingerprint != setup.edition.fingerprint:
             raise SettingError(f"the record is of {game.edition}, not {setup.edition}")
         if game.winner is None:
-            game._end_with_round(bool(opened(setup.data, Settings).last_round))
-        return game, game._reach_decision()
+            game.end_with_round(setup.one_round)
+        return game
 
-    def _refuse(self, action: int) -> None:
+    def _refuse(self, error: IllegalMoveError) -> None:
         offender = self.agent_selection
         if self._episodes.strict:
-            mask = self.observe(offender)["action_mask"]
-            raise IllegalMoveError(f"{offender}: {refusal(action, mask)}")
+            raise IllegalMoveError(f"{offender}: {error}") from None
         rewards = np.empty(len(self.agents))
-        reward_forfeit(self.game._state, rewards)
+        reward_forfeit(self._seats[offender], len(rewards), rewards)
         self._cumulative_rewards[offender] = 0.0
         self._pay(rewards)
         self._end(self.terminations, f"Seat {self._seats[offender]} lost by an illegal action.")
@@ -189,7 +221,7 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
 
     def _end(self, flags: dict[str, bool], ending: str) -> None:
         flags.update(dict.fromkeys(flags, True))
-        self._live, self._ending = False, ending
+        self._live, self._seen, self._ending = False, None, ending
         self.agent_selection = self.agents[0]
 
     def _step_out(self, action: int | None) -> None:

@@ -1,15 +1,19 @@
 """Thousands of games, stepped in one compiled call."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, Unpack
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..engine import batched
 from ..engine.batched import Menu, Outcome, Plan, Slot
+from ..engine.encoding.history import EVENT_SIZE
 from ..engine.encoding.observation import OBSERVATION_SIZE, POSITION_SIZE
+from ..engine.encoding.rewards import win_rewards
 from ..engine.jit.primitives import opened
 from ..engine.rules.actions import ACTIONS
 from ..engine.rules.cards import NONE
@@ -20,15 +24,13 @@ from ..formats.names import as_action, refusal
 from ..game.settings import DEFAULT_PLAYERS, EnvSettings, check_env
 from ..typing import Array, Bytes
 from . import spaces
+from .moves import Moves, moves_of
 from .threads import MIN_ROWS, cores, spread
 
+Method = TypeVar("Method", bound=Callable[..., Any])
 
-class Step(NamedTuple):
-    """Every game after a step. The next `step` or `reset` overwrites these arrays: copy to keep.
 
-    Where a game has just ended, the first three are of the next game, and the rest of the old one.
-    """
-
+class _Fields(NamedTuple):
     observation: Bytes
     """[games, observation size], of the seat to move."""
     action_mask: Bytes
@@ -45,11 +47,62 @@ class Step(NamedTuple):
     """The step ended a round."""
 
 
+class Step(_Fields):
+    """Every game after a step. The next `step` or `reset` overwrites these arrays: copy to keep.
+
+    Where a game has just ended, the observation, mask, seat and history are of the next game, and
+    the rest are of the old one. As a tuple it holds the first nine.
+    """
+
+    history: Bytes | None = None
+    """[games, events, fields], of the seat to move; None unless the batch keeps a history."""
+
+    @property
+    def win_rewards(self) -> Array:
+        """[games, players]: the `win` reward, whichever reward the batch pays."""
+        return win_rewards(self.winner, self.scores.shape[1])
+
+    def _asdict(self) -> dict[str, Any]:
+        return super()._asdict() | ({} if self.history is None else {"history": self.history})
+
+
+def _locked(method: Method) -> Method:
+    """A kernel runs without the GIL, so a second thread could break the games under it."""
+
+    @wraps(method)
+    def call(batch: "BatchEnv", *args: Any, **kwargs: Any) -> Any:
+        with batch._lock:
+            return method(batch, *args, **kwargs)
+
+    return cast(Method, call)
+
+
 class BatchEnv:
     """Independent games with the same settings. A finished game restarts by itself.
 
-    `threads=None` uses every core that the batch is large enough for. It never changes a result.
+    Calls from several threads take turns.
+
+    Args:
+        games: How many.
+        players: Seats in each game, 2 to 5.
+        seed: Decides every game. None takes one from the operating system at the first reset.
+        threads: None uses every core that the batch is large enough for. It changes no result.
+        **settings: As for `pandaspin_v0.env`.
+
+    Raises:
+        SettingError: A setting is not one of those allowed.
+
+    Example:
+        >>> batch = BatchEnv(games=64, players=2, seed=0)
+        >>> step = batch.reset()
+        >>> step = batch.step(batch.sample())  # by actions
+        >>> step = batch.play(batch.moves().counts - 1)  # by whole moves: each game's last
+        >>> step.observation.shape
+        (64, 687)
     """
+
+    # What a batch stored before these existed has.
+    history, _unseeded = 0, False
 
     def __init__(
         self,
@@ -65,7 +118,8 @@ class BatchEnv:
         if threads is None:
             threads = max(1, min(cores(), games // MIN_ROWS))
         self.threads = min(whole("threads", threads, 1), games)
-        self.single_observation_space = spaces.observation_space()
+        self.history = episodes.history
+        self.single_observation_space = spaces.observation_space(self.history)
         self.single_action_space = spaces.action_space()
         self.state_space = spaces.state_space()
 
@@ -77,35 +131,51 @@ class BatchEnv:
         self._menus, self._outcomes = Menu.zeros(games), Outcome.zeros(games)
         self._observations = np.zeros((games, OBSERVATION_SIZE), np.int8)
         self._masks = np.zeros((games, ACTIONS), np.int8)
-        self._seeds()[:] = seeds_from(seed, games)
+        if seed is not None:
+            self._seeds()[:] = seeds_from(seed, games)
+        self._unseeded = seed is None
         self._step: Step | None = None
+        self._make_histories()
+        self._make_transients()
 
     @property
     def seeds(self) -> Array:
         """Each game's seed: `Game(seed=...)` with the same settings deals the same cards."""
+        self._draw_seeds()
         return self._seeds().copy()
 
+    @_locked
     def reset(
         self, seed: int | Sequence[int] | None = None, where: ArrayLike | None = None
     ) -> Step:
         """Begin new games: from one seed, from a seed each, or the next of each series.
 
-        `where`, a flag for each game, restarts only some.
+        Args:
+            seed: One seed, or one for each game.
+            where: A flag for each game, to restart only some.
         """
         chosen = as_flags("where", where if self._step else None, self.games)
         if seed is not None:
-            self._seeds()[chosen] = seeds_from(seed, self.games)[chosen]
-        elif self._step is not None:
+            self._seeds()[chosen], self._unseeded = seeds_from(seed, self.games)[chosen], False
+        elif self._step is None:
+            self._draw_seeds()
+        else:
             batched.next_seeds(self._slots, chosen)
-        return self._run(np.where(chosen, batched.RESTART, batched.WAIT), self.threads)
+        return self._run(np.where(chosen, batched.RESTART, batched.WAIT)[:, None], self.threads)
 
+    @_locked
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
-        """Take one action in each game, for its seat to move. If any is refused, no game moves.
+        """Take one action in each game, for its seat to move.
 
-        `where`, a flag for each game, moves only some; the others' actions are ignored.
+        Args:
+            actions: One id for each game.
+            where: A flag for each game, to move only some. The others' actions are ignored.
+
+        Raises:
+            IllegalMoveError: An action is refused. Then no game moves.
         """
         self._latest()
-        moving, numbers = as_flags("where", where, self.games), self._numbers(actions)
+        moving, numbers = as_flags("where", where, self.games), self._numbers("action", actions)
         row = batched.first_illegal(self._menus, numbers, self._episodes.strict, moving)
         if row != NONE:
             try:
@@ -113,11 +183,41 @@ class BatchEnv:
             except IllegalMoveError as error:
                 raise IllegalMoveError(f"game {row}: {error}") from None
             raise IllegalMoveError(f"game {row}: {refusal(action, self._masks[row])}")
-        if where is None:
-            return self._run(numbers, self.threads)
-        few = np.count_nonzero(moving) < MIN_ROWS
-        return self._run(np.where(moving, numbers, batched.WAIT), 1 if few else self.threads)
+        return self._move(numbers[:, None], None if where is None else moving)
 
+    @_locked
+    def moves(self) -> Moves:
+        """Every legal whole move of each game, in new arrays, as `describe_moves` gives them."""
+        self._latest()
+        moves = moves_of(self._slots, self.edition, self.threads)
+        self._listed = moves.counts.copy(), moves.actions.copy()  # the caller may change its own
+        return moves
+
+    @_locked
+    def play(self, indices: ArrayLike, where: ArrayLike | None = None) -> Step:
+        """Make one whole move in each game. It counts as one decision towards `max_cycles`.
+
+        Args:
+            indices: For each game, the move's place among that game's rows of `moves()`, from 0.
+            where: A flag for each game, to move only some. The others' indices are ignored.
+
+        Raises:
+            IllegalMoveError: An index is out of range. Then no game moves.
+        """
+        moving = as_flags("where", where, self.games)
+        numbers = self._numbers("index", indices) * moving
+        if self._listed is None:
+            self.moves()
+        counts, actions = cast(tuple[Array, Array], self._listed)
+        if (wrong := (numbers < 0) | (numbers >= counts)).any():
+            row = wrong.argmax()
+            raise IllegalMoveError(
+                f"game {row} has the moves 0 to {counts[row] - 1}, not {np.asarray(indices)[row]}"
+            )
+        chosen = actions.take(counts.cumsum() - counts + numbers, axis=0).astype(np.int64)
+        return self._move(chosen, None if where is None else moving)
+
+    @_locked
     def sample(self) -> Array:
         """A uniformly random legal action for each game. It changes no deal."""
         self._latest()
@@ -125,13 +225,16 @@ class BatchEnv:
         batched.sample_actions(self._menus, actions)
         return actions
 
+    @_locked
     def observe(
         self, seat: ArrayLike, where: ArrayLike | None = None, final: bool = False
     ) -> dict[str, Bytes]:
         """New arrays with one seat's observation of each game, or of those flagged by `where`.
 
-        `seat` is one number, or one for each game. With `final`, the observation is of the last
-        game to end in that place, as it ended, and its mask is empty.
+        Args:
+            seat: One number, or one for each game.
+            where: A flag for each game.
+            final: Observe the last game to end in each place, as it ended. Its mask is empty.
         """
         self._latest()
         rows = np.flatnonzero(as_flags("where", where, self.games))
@@ -148,8 +251,14 @@ class BatchEnv:
         batched.look_at_games(games, self.edition.packed, rows, seats, observations, masks)
         if final:
             masks[:] = 0
-        return {"observation": observations, "action_mask": masks}
+        seen = {"observation": observations, "action_mask": masks}
+        if self.history:
+            part = batched.FINISHED if final else batched.LIVE
+            seen["history"] = rings = np.empty((len(rows), self.history, EVENT_SIZE), np.int8)
+            batched.look_at_histories(self._events[part], self._totals[part], rows, seats, rings)
+        return seen
 
+    @_locked
     def state(self) -> Bytes:
         """A new array with each game's whole position, for central critics."""
         self._latest()
@@ -158,17 +267,48 @@ class BatchEnv:
         batched.add_secrets(self._slots, self.edition.packed, positions)
         return positions
 
+    @_locked
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key not in ("_lock", "_listed")}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+        # Some ways of sending an object leave its arrays read-only, or shared with the original.
+        arrays = {key: each.copy() for key, each in state.items() if isinstance(each, np.ndarray)}
+        self.__dict__.update(state | arrays)
+        if "_events" not in state:
+            self._make_histories()
+        self._make_transients()
         if self._step is not None:  # a copy of a view no longer follows its array
             self._step = self._views()
 
+    def _make_histories(self) -> None:
+        """Each seat's ring, in the game in play and in the finished one; and the mover's copy."""
+        self._events = np.zeros((2, self.games, self.players, self.history, EVENT_SIZE), np.int8)
+        self._totals = np.zeros((2, self.games, self.players if self.history else 0), np.int64)
+        self._histories = np.zeros((self.games, self.history, EVENT_SIZE), np.int8)
+
+    def _make_transients(self) -> None:
+        self._lock = threading.RLock()
+        self._listed: tuple[Array, Array] | None = None  # the counts and actions of `moves`
+
+    def _draw_seeds(self) -> None:
+        """As late as can be, so that copies of an unseeded batch deal different games."""
+        if self._unseeded:
+            self._seeds()[:], self._unseeded = seeds_from(None, self.games), False
+
+    def _move(self, actions: Array, moving: Array | None) -> Step:
+        if moving is None:
+            return self._run(actions, self.threads)
+        actions[~moving, 0] = batched.WAIT
+        return self._run(actions, 1 if np.count_nonzero(moving) < MIN_ROWS else self.threads)
+
     def _run(self, orders: Array, threads: int) -> Step:
-        games, packed = (self._slots, self._menus, self._finished), self.edition.packed
+        self._listed = None
+        games = (self._slots, self._menus, self._finished)
+        inputs = (self.edition.packed, self._plan, orders)
         outputs = (self._outcomes, self._observations, self._masks)
-        spread(
-            batched.step_games, self.games, threads, *games, packed, self._plan, orders, *outputs
-        )
+        histories = (self._events, self._totals, self._histories)
+        spread(batched.step_games, self.games, threads, *games, *inputs, *outputs, *histories)
         self._step = self._step or self._views()
         return self._step
 
@@ -177,7 +317,9 @@ class BatchEnv:
         fields = {name: outcomes[name] for name in Outcome.fields}
         for by_seat in ("rewards", "scores"):
             fields[by_seat] = fields[by_seat][:, : self.players]
-        return Step(self._observations, self._masks, **fields)
+        step = Step(self._observations, self._masks, **fields)
+        step.history = self._histories if self.history else None
+        return step
 
     def _seeds(self) -> Array:
         return self._slots.view(Slot.dtype)[:, 0]["seed"]
@@ -187,17 +329,18 @@ class BatchEnv:
             raise SettingError("call reset() first")
         return self._step
 
-    def _numbers(self, actions: ArrayLike) -> Array:
+    def _numbers(self, what: str, actions: ArrayLike) -> Array:
+        plural = "indices" if what == "index" else "actions"
         try:
             numbers = np.asarray(actions)
         except ValueError:
-            raise IllegalMoveError(f"actions must be integers, not {shown(actions)}") from None
+            raise IllegalMoveError(f"{plural} must be integers, not {shown(actions)}") from None
         if numbers.shape != (self.games,):
             raise IllegalMoveError(
-                f"expected one action for each of {self.games} games, not shape {numbers.shape}"
+                f"expected one {what} for each of {self.games} games, not shape {numbers.shape}"
             )
         if numbers.dtype.kind not in "iu":
-            raise IllegalMoveError(f"actions must be integers, not {numbers.dtype}")
+            raise IllegalMoveError(f"{plural} must be integers, not {numbers.dtype}")
         return np.array(numbers, np.int64)  # a copy, so it cannot change once it is checked
 
 

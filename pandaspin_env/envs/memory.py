@@ -68,11 +68,11 @@ def earlier_decisions(
     if since == len(decisions):
         return
     past = start.copy() if start else _first_position(game)
-    past._reach_decision()
+    past.advance()
     for number in range(len(past._decisions), len(decisions)):
         if number >= since and past.to_move == seat:
             yield past
-        past._decide(decisions[number])
+        past.advance(decisions[number])
 
 
 def _first_position(game: Game) -> Game:
@@ -151,13 +151,13 @@ class Memories:
 
 def _move_by(agent: Any, game: Game, act: Callable[[Mapping[str, Bytes]], int]) -> Move:
     if not history_wanted(agent):
-        return game._move_by(act)
+        return game.move_by(act)
     ahead, seat = game.copy(), game.to_move or 0  # follows the move, to show its history
-    ahead._reach_decision()
+    ahead.advance()
 
     def act_with_history(_: Mapping[str, Bytes]) -> int:
         action = act(observe_for(agent, ahead, seat))
-        ahead._decide(action)
+        ahead.advance(action)
         return action
 
-    return game._move_by(act_with_history)
+    return game.move_by(act_with_history)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import single_game
 from ..engine.encoding.observation import OBSERVATION_SIZE, Observation
+from ..engine.encoding.rewards import win_rewards
 from ..engine.jit.primitives import opened
 from ..engine.rules.actions import ACTIONS, MAX_PLAYERS, SKIP
 from ..engine.rules.state import MIN_PLAYERS, Question, State
@@ -16,7 +16,6 @@ from ..extras import require
 from ..formats.arguments import whole
 from ..formats.names import action_name, as_action, refusal
 from ..game import Game
-from ..game.game import _legal_actions
 from ..game.settings import DEFAULT_MAX_CYCLES, DEFAULT_PLAYERS, check_env
 from ..game.spelling import MID_MOVE, move_ended_by
 from .spaces import decode
@@ -123,10 +122,8 @@ class PandaSpinState(pyspiel.State):
 
     def returns(self) -> list[float]:
         """A game cut short by `max_cycles` pays nobody."""
-        rewards = np.zeros(len(self._memories))
-        if self._game is not None:
-            single_game.pay_rewards(self._game._data, False, np.array(self._game.scores), rewards)
-        return rewards.tolist()
+        winner = None if self._game is None else self._game.winner
+        return win_rewards(-1 if winner is None else winner, len(self._memories)).tolist()
 
     def resample_from_infostate(
         self, player: int, sampler: Callable[[], float]
@@ -145,7 +142,7 @@ class PandaSpinState(pyspiel.State):
         return f"seed so far: {list(self._seed)}" if self._game is None else str(self._game)
 
     def _legal_actions(self, player: int) -> list[int]:
-        return [] if self._game is None else _legal_actions(self._game._data)
+        return [] if self._game is None else self._game.legal_actions()
 
     def _action_to_string(self, player: int, action: int) -> str:
         return f"seed byte {action}" if player == pyspiel.PlayerId.CHANCE else action_name(action)
@@ -154,7 +151,7 @@ class PandaSpinState(pyspiel.State):
         if self.is_terminal():
             raise IllegalMoveError("the game is over")
         if (game := self._game) is not None:
-            if as_action(action) not in _legal_actions(game._data):
+            if as_action(action) not in game.legal_actions():
                 raise IllegalMoveError(refusal(action, game.observe(self._player)["action_mask"]))
             self._memories[self._player] += f"\nchooses {action_name(action)}"
             self._left -= 1
@@ -164,10 +161,10 @@ class PandaSpinState(pyspiel.State):
             if len(self._seed) < SEED_BYTES:
                 return
             setup, seed = self.get_game()._episodes.setup, int.from_bytes(self._seed)
-            self._game = game = Game._begun(setup, seed)
+            self._game = game = Game.from_setup(setup, seed)
             self._show_turn(game, dealt=True)
         while game._state.choices == 1:
-            self._take(game, _legal_actions(game._data)[0])
+            self._take(game, game.legal_actions()[0])
         mover = game.to_move
         self._player = pyspiel.PlayerId.TERMINAL if mover is None or not self._left else mover
         if mover is not None and game._state.question != Question.TURN:
@@ -176,7 +173,7 @@ class PandaSpinState(pyspiel.State):
     def _take(self, game: Game, action: int) -> None:
         """Take one action. Others learn of whole moves only, and cannot tell a forced one."""
         before = opened(game._data.copy(), State)
-        game._advance(action, False)
+        game.apply(action)
         question = game._state.question
         if question not in MID_MOVE and (action != SKIP or before.question in MID_MOVE):
             line = f"\n{before.seat}: {move_ended_by(action, before)}"
@@ -193,7 +190,7 @@ class PandaSpinState(pyspiel.State):
 
     def _see(self, game: Game, seat: int) -> None:
         """Remember the observation by its hash, which tells it from others in a few letters."""
-        digest = hashlib.blake2b(game._observe(seat)["observation"].data, digest_size=8)
+        digest = hashlib.blake2b(game.observe(seat)["observation"].data, digest_size=8)
         self._memories[seat] += f"\nsees {digest.hexdigest()}"
 
 

@@ -1,4 +1,4 @@
-"""Checking one argument: a number, a word, a seed or an edition."""
+"""Checking one argument: a number, a word, a seed, an edition or an array."""
 
 import operator
 import os
@@ -6,8 +6,10 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ..errors import SettingError, shown, unknown
-from ..typing import FilePath
+from ..typing import Bytes, FilePath
 from .editions import Edition
 
 SEEDS = 2**63
@@ -45,3 +47,21 @@ def choice(name: str, value: Any, words: Sequence[str]) -> int:
     if word is None or word not in words:
         raise SettingError(unknown(name, value, words))
     return words.index(word)
+
+
+def as_int8_rows(name: str, value: Any, size: int) -> Bytes:
+    """One row of whole numbers or several, in any dtype, as a new int8 array [rows, size]."""
+    try:
+        numbers = np.asarray(value)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise SettingError(f"{name} must be an array of numbers: {error}") from None
+    if numbers.dtype.kind not in "biuf" or numbers.ndim > 2 or numbers.shape[-1:] != (size,):
+        raise SettingError(
+            f"{name} is {size} numbers, or a batch of such rows, "
+            f"not {numbers.dtype} of shape {numbers.shape}"
+        )
+    with np.errstate(invalid="ignore"):
+        rows = np.array(numbers, np.int8, ndmin=2, order="C")
+    if numbers.dtype != np.int8 and (rows != numbers).any():
+        raise SettingError(f"{name} holds small whole numbers: give it unscaled, as it was given")
+    return rows

@@ -4,6 +4,7 @@ import operator
 from enum import IntEnum
 from typing import Any
 
+from ..engine.encoding.verbs import Verb
 from ..engine.rules import actions, bets
 from ..engine.rules.cards import VALUE_NAMES, Ability, Suit, Symbol, Tile
 from ..engine.rules.state import Question
@@ -19,6 +20,7 @@ SYMBOL_NAMES = _words(Symbol)
 TILE_NAMES = _words(Tile)
 ABILITY_NAMES = _words(Ability)
 KIND_NAMES = _words(bets.Kind)
+VERB_NAMES = tuple(word.replace("_", " ") for word in _words(Verb))
 QUESTION_NAMES = _words(Question)[: Question.NOTHING]
 CARD_NAMES = tuple(f"{suit}-{rank}" for suit in SUIT_NAMES for rank in (*VALUE_NAMES, "element"))
 

@@ -1,17 +1,20 @@
 """A game in a person's terms: whole moves, card names and records."""
 
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine import single_game
+from ..engine.encoding.history import EVENT_SIZE
 from ..engine.encoding.observation import OBSERVATION_SIZE, POSITION_SIZE
+from ..engine.encoding.verbs import is_mid_move
 from ..engine.jit.primitives import opened
 from ..engine.rules.actions import ACTIONS
 from ..engine.rules.cards import NONE
 from ..engine.rules.state import Question, State
+from ..engine.single_game import ILLEGAL, ROUND_OVER
 from ..errors import IllegalMoveError, MalformedMoveError, RecordError
 from ..formats.arguments import as_seed, whole
 from ..formats.editions import Edition
@@ -21,27 +24,58 @@ from ..render.drawing import table_svg
 from ..render.text import table_text
 from ..render.views import View, view_of
 from ..typing import Bytes, FilePath
+from . import spelling
 from .reasons import why_illegal
-from .records import Deal, Script, read_record, write_record
-from .settings import DEFAULT_PLAYERS, Setup, check_game
-from .spelling import MID_MOVE, move_ended_by, next_action
+from .records import Deal, Script, read_record
+from .replaying import Histories, Past, deal_round, record_of
+from .settings import DEFAULT_PLAYERS, Setup, as_history, check_game
 
-# Copying these is quicker than `np.zeros`, which matters in an environment's loop.
+# These are quicker than `np.zeros` and an opened State, which matters in an environment's loop.
 _NOTHING_SEEN, _NO_ACTIONS = np.zeros(OBSERVATION_SIZE, np.int8), np.zeros(ACTIONS, np.int8)
+_seat_and_question, _choices = State.reader("seat", "question"), State.reader("choices")
+_OVER, _PLAIN = int(Question.OVER), (int, np.int64)
+
+
+class _Redeal(NamedTuple):
+    """How a determinized game was made, so that its seat's history can be worked out if asked."""
+
+    source: "Game"
+    seat: int
+    data: Bytes
 
 
 class Game:
-    """One game of Panda Spin. The same settings, seed and moves give the same game."""
+    """One game of Panda Spin. The same settings, seed and moves give the same game.
+
+    It is played by whole moves, with `legal_moves` and `play`, or by the environments' actions,
+    with `legal_actions` and `apply`. The two can be mixed.
+
+    Args:
+        players: Seats at the table, 2 to 5.
+        seed: Decides the set-up and every deal. None takes one from the operating system.
+        abilities: Heralds activate the mandate's ability. None draws the switch at random.
+        variant: Heralds may be played as symbols. None draws the switch at random.
+        mandate: One animal for every round, or a list of those in the mandate deck. None is all.
+        suits: The suits in play. None draws them.
+        panda: The panda tile, `hungry` or `spinning`. None draws it.
+        edition: An `Edition`, or the path of its file. None is the house edition.
+        episode: `game`, or `round` for a single round that the largest gain wins.
+
+    Raises:
+        SettingError: A setting is not one of those allowed.
+        EditionError: The edition's file cannot be played.
+
+    Example:
+        >>> game = Game(players=2, seed=0)
+        >>> while game.winner is None:
+        ...     game.play(game.legal_moves()[-1])
+        >>> max(game.scores) >= 15
+        True
+    """
 
     __slots__ = (
-        "__weakref__",
-        "_data",
-        "_deals",
-        "_decisions",
-        "_opening",
-        "_packed",
-        "edition",
-        "players",
+        *("__weakref__", "_data", "_deals", "_decisions", "_histories", "_opening", "_packed"),
+        *("edition", "players"),
     )
 
     players: int
@@ -51,6 +85,7 @@ class Game:
     _opening: Bytes | None  # the same before the first deal; None if there is no true past
     _deals: tuple[Deal, ...]  # stacked ones, by round
     _decisions: "array[int]"  # the actions taken where there was a choice
+    _histories: Histories | _Redeal | None  # as far as they have been asked for
 
     def __init__(
         self,
@@ -65,21 +100,39 @@ class Game:
         edition: Edition | FilePath | None = None,
         episode: str = "game",
     ) -> None:
-        """Set up and deal. None means "at random", or the house edition.
-
-        `mandate` is one animal for every round, or a list of those in the mandate deck.
-        With `episode="round"` the game is one round, won by the largest gain.
-        """
-        setup = check_game(players, abilities, variant, mandate, suits, panda, edition, episode)
+        setup = check_game(
+            players,
+            abilities=abilities,
+            variant=variant,
+            mandate=mandate,
+            suits=suits,
+            panda=panda,
+            edition=edition,
+            episode=episode,
+        )
         self._begin(setup, as_seed(seed))
 
     @classmethod
     def from_record(
         cls, record: Mapping[str, Any], edition: Edition | FilePath | None = None, seed: int = 0
     ) -> "Game":
-        """Replay a record. `seed` shuffles any rounds beyond those that it holds."""
-        script = read_record(record, edition)
-        game = cls._begun(script.setup, as_seed(seed), script)
+        """Replay a record.
+
+        Args:
+            record: One record, as `record` or `load_records` gives it.
+            edition: The record's edition, if the record does not carry it.
+            seed: Shuffles any rounds beyond those that the record holds.
+
+        Returns:
+            The game after the record's last move.
+
+        Raises:
+            RecordError: The record describes no game.
+            IllegalMoveError: One of its moves is illegal.
+            MalformedMoveError: One of its moves cannot be read.
+        """
+        script, game = read_record(record, edition), cls.__new__(cls)
+        game._begin(script.setup, as_seed(seed), script)
         for number, moves in enumerate(script.moves, 1):
             for index, move in enumerate(moves, 1):
                 place = f"round {number}, move {index}"
@@ -92,19 +145,28 @@ class Game:
                     raise type(error)(f"{place}: {error}") from None
         return game
 
+    @classmethod
+    def from_setup(cls, setup: Setup, seed: int | None = None) -> "Game":
+        """A new game with settings that are already checked, as an environment begins each."""
+        game = cls.__new__(cls)
+        game._begin(setup, as_seed(seed))
+        return game
+
     @property
     def to_move(self) -> int | None:
         """The seat to move, or None once the game is over."""
-        state = self._state
-        return None if state.question == Question.OVER else int(state.seat)
+        seat, question = _seat_and_question(self._data)
+        return None if question == _OVER else seat
 
     @property
     def scores(self) -> list[int]:
+        """Each seat's points."""
         scores: list[int] = self._state.scores[: self.players].tolist()
         return scores
 
     @property
     def winner(self) -> int | None:
+        """The seat that has won, or None."""
         winner = int(self._state.winner)
         return None if winner == NONE else winner
 
@@ -113,76 +175,210 @@ class Game:
         """The number of the round in play, from 1."""
         return int(self._state.rounds)
 
+    # By whole moves.
+
     def legal_moves(self) -> list[Move]:
-        """Every legal move. In the middle of an environment's move, those that complete it."""
-        return list(self._completions(self._data))
+        """Every legal move. In the middle of a move, those that complete it."""
+        return list(spelling.completions(self._data, self._packed))
 
     def play(self, move: Move | str) -> None:
-        """Make a move. A malformed or illegal one raises, and changes nothing."""
-        move = Move.parse(str(move) if isinstance(move, Move) else move)
-        for action in self._spell(move):
-            if self._state.choices > 1:
-                self._decisions.append(action)
-            self._advance(action, False)
+        """Make a move, given as a `Move` or in the notation.
 
-    def observe(self, seat: int) -> dict[str, Bytes]:
-        """What the seat may know, as the environment gives it."""
-        return self._observe(whole("seat", seat, 0, self.players - 1))
+        Raises:
+            MalformedMoveError: The text is not a move.
+            IllegalMoveError: The move is illegal here. Nothing is changed.
+        """
+        for action in self.actions(move):
+            self.apply(action)
+
+    def move_by(self, act: Callable[[dict[str, Bytes]], int], history: int | str = 0) -> Move:
+        """The whole move that a policy over actions makes here. The game is not changed.
+
+        Args:
+            act: From an observation to an action. It is asked only where there is a choice.
+            history: How many events of history its observations hold.
+
+        Raises:
+            IllegalMoveError: The game is over, or the policy's action is illegal.
+        """
+        game, seat = self.copy(), self.to_move
+        if seat is None:
+            raise IllegalMoveError("the game is over, so there is no move to choose")
+        if history:
+            game._histories = self._caught_up()
+        while True:
+            legal, before = game.legal_actions(), opened(game._data.copy(), State)
+            action = as_action(act(game.observe(seat, history))) if len(legal) > 1 else legal[0]
+            game.apply(action)
+            if not is_mid_move(game._state.question):
+                return spelling.move_ended_by(action, before)
+
+    # By actions.
+
+    def legal_actions(self) -> list[int]:
+        """The ids in the mask of the seat to move. There are none once the game is over."""
+        return spelling.legal_actions(self._data)
+
+    def apply(self, action: int) -> None:
+        """Take exactly one action, forced or not. If it ends a round, the next is dealt.
+
+        Raises:
+            IllegalMoveError: The action is illegal here. Nothing is changed.
+        """
+        action, (choices,) = as_action(action), _choices(self._data)
+        seat = single_game.advance(self._data, self._packed, action, False)
+        self._took(action, choices, seat)
+        if seat == ROUND_OVER:
+            self._deal(False)
+
+    def advance(self, action: int | None = None) -> dict[str, Bytes] | None:
+        """Take an action, if one is given, and then every forced one, as the environments do.
+
+        Returns:
+            The observation of the seat that now has a choice, or None if the game is over.
+
+        Raises:
+            IllegalMoveError: The action is illegal here. Nothing is changed.
+        """
+        (choices,) = _choices(self._data)
+        if action is None:
+            if choices != 1:
+                return self._observe_mover()
+            action = self.legal_actions()[0]
+        elif type(action) not in _PLAIN or not 0 <= (action := int(action)) < ACTIONS:
+            action = as_action(action)
+        observation, mask = _NOTHING_SEEN.copy(), _NO_ACTIONS.copy()
+        seat = single_game.advance_and_look(self._data, self._packed, action, observation, mask)
+        self._took(action, choices, seat)
+        if seat >= 0:
+            return {"observation": observation, "action_mask": mask}
+        if seat == ROUND_OVER:
+            self._deal(True)
+        return self._observe_mover()
+
+    def actions(self, move: Move | str) -> list[int]:
+        """The ids that make a move from here, forced ones too. The game is not changed.
+
+        Raises:
+            MalformedMoveError: The text is not a move.
+            IllegalMoveError: The move is illegal here.
+        """
+        move = Move.parse(str(move) if isinstance(move, Move) else move)
+        actions = spelling.spell(move, self._data, self._packed)
+        if actions is None:
+            reason = why_illegal(move, self.view(self.to_move), self.legal_moves())
+            raise IllegalMoveError(f"{str(move)!r} is illegal: {reason}")
+        return actions
+
+    # What a seat knows.
+
+    def observe(self, seat: int, history: int | str = 0) -> dict[str, Bytes]:
+        """What a seat may know, as the environments give it.
+
+        Args:
+            seat: Counted from 0.
+            history: If not 0, how many events to add under the key `history`, or `"all"`.
+
+        Returns:
+            The arrays `observation` and `action_mask`. The mask is empty unless it is to move.
+        """
+        if type(seat) is not int or not 0 <= seat < self.players:
+            seat = whole("seat", seat, 0, self.players - 1)
+        observation, mask = _NOTHING_SEEN.copy(), _NO_ACTIONS.copy()
+        single_game.look(self._data, self._packed, seat, observation, mask)
+        seen = {"observation": observation, "action_mask": mask}
+        if history:
+            seen["history"] = self.history(seat, history)
+        return seen
+
+    def history(self, seat: int, last: int | str | None = None) -> Bytes:
+        """All that a seat has seen in this round, oldest first. `decode` names the fields.
+
+        Args:
+            seat: Counted from 0.
+            last: Give exactly so many rows: the last events, after zero rows if there are too few.
+
+        Returns:
+            An int8 array, [events, fields].
+        """
+        events = self._caught_up().of(whole("seat", seat, 0, self.players - 1))
+        size = len(events) if last is None else as_history(last)
+        rows, kept = np.zeros((size, EVENT_SIZE), np.int8), min(size, len(events))
+        rows[size - kept :] = events[len(events) - kept :]
+        return rows
 
     def view(self, seat: int | None = None) -> View:
         """What the seat may know, in words; or, with no seat, the table with all hands shown."""
         if seat is None:
-            seen, seat = self._position(), self._state.seat
+            seen, seat = self.state(), self._state.seat
         else:
             seen = self.observe(seat)["observation"]
         return view_of(seen, self.edition, seat, self.to_move, self.round, self.winner)
+
+    def svg(self, seat: int | None = None) -> str:
+        """A picture of the table as the seat sees it, or with all hands shown."""
+        return table_svg(self.view(seat))
+
+    def state(self) -> Bytes:
+        """The whole position, hidden cards included, as the environments' `state()` gives it."""
+        position = np.zeros(POSITION_SIZE, np.int8)
+        position[:OBSERVATION_SIZE] = self.observe(self._state.seat)["observation"]
+        single_game.add_secrets(self._data, self._packed, position)
+        return position
+
+    # Other games, and the record.
 
     def determinize(self, seat: int, seed: int | None = None) -> "Game":
         """A game that the seat cannot tell from this one, with all that it does not know redealt.
 
         The deal is uniform among those that agree with the seat's observation and leave an open
-        question answerable. The result has no true past, so it has no record.
+        question answerable. The result has no true past, so it has no record. The seat keeps its
+        history, and the others' histories begin there.
+
+        Args:
+            seat: Whose knowledge is kept.
+            seed: Decides the redeal, and all later deals.
         """
-        seat, seed = whole("seat", seat, 0, self.players - 1), as_seed(seed)
-        game = self._alike(None, (), array("H"))
-        single_game.redeal_unknown(game._data, self._packed, seat, seed)
+        if type(seat) is not int or not 0 <= seat < self.players:
+            seat = whole("seat", seat, 0, self.players - 1)
+        data = self._data.copy()
+        single_game.redeal_unknown(data, self._packed, seat, as_seed(seed))
+        game = Game.__new__(Game)
+        game.players, game.edition, game._packed = self.players, self.edition, self._packed
+        game._data, game._opening, game._deals, game._decisions = data, None, (), array("H")
+        game._histories = _Redeal(self.copy(), seat, data.copy())
         return game
 
     def copy(self) -> "Game":
         """A game that plays on exactly as this one would."""
-        return self._alike(self._opening, self._deals, self._decisions[:])
+        game = Game.__new__(Game)
+        game.players, game.edition, game._packed = self.players, self.edition, self._packed
+        game._data, game._opening, game._deals = self._data.copy(), self._opening, self._deals
+        game._decisions, game._histories = self._decisions[:], self._histories
+        return game
 
     def record(self) -> dict[str, Any]:
-        """The game so far, as JSON data that `from_record` replays. It shows every hidden card."""
+        """The game so far, as JSON data that `from_record` replays. It shows every hidden card.
+
+        Raises:
+            RecordError: The game was determinized.
+        """
         if self._opening is None:
             raise RecordError("a determinized game has no true past, so it has no record")
-        past = self._alike(self._opening, self._deals, array("H"))
-        past._data = self._opening.copy()
-        past._advance(past._deal(), False)
-        deals: list[Deal] = [Deal.of(past._state)]
-        moves: list[list[Move]] = [[]]
-        decisions = iter(self._decisions)
-        for _ in range(self._state.actions):
-            legal, before = _legal_actions(past._data), opened(past._data.copy(), State)
-            action = next(decisions) if len(legal) > 1 else legal[0]
-            past._advance(action, False)
-            state = past._state
-            if state.question not in MID_MOVE:
-                moves[-1].append(move_ended_by(action, before))
-            if state.rounds > len(deals):
-                deals.append(Deal.of(state))
-                moves.append([])
-        to_come = self._deals[len(deals) :]
-        return write_record(
-            opened(self._opening, State),
-            self.edition,
-            [*deals, *to_come],
-            [*moves, *([] for _ in to_come)],
-        )
+        return record_of(self._opening, self._past())
 
-    def svg(self, seat: int | None = None) -> str:
-        """A picture of the table as the seat sees it, or with all hands shown."""
-        return table_svg(self.view(seat))
+    def end_with_round(self, end: bool = True) -> None:
+        """Set whether the game ends with the round in play, won by that round's largest gain.
+
+        Raises:
+            IllegalMoveError: The game is over.
+        """
+        if self.to_move is None:
+            raise IllegalMoveError("the game is over")
+        self._state.last_round = self.round if end else 0
+        if self._opening is not None:
+            self._opening = self._opening.copy()
+            opened(self._opening, State).last_round = self._state.last_round
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -201,147 +397,64 @@ class Game:
         return self.copy()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {
-            name: getattr(self, name)
-            for name in Game.__slots__
-            if name not in ("_packed", "__weakref__")
-        }
+        names = ("_data", "_deals", "_decisions", "_opening", "edition", "players")
+        state = {name: getattr(self, name) for name in names}
+        if self._opening is None:  # its histories, and never the game that it was made from
+            state["_histories"] = self._caught_up()
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        self._histories = None
         for name, value in state.items():
             setattr(self, name, value.copy() if isinstance(value, np.ndarray) else value)
         self._packed = self.edition.packed
-
-    # The rest is for this project's environments and agents.
-
-    @classmethod
-    def _begun(cls, setup: Setup, seed: int, script: Script | None = None) -> "Game":
-        game = cls.__new__(cls)
-        game._begin(setup, seed, script)
-        return game
-
-    def _begin(self, setup: Setup, seed: int, script: Script | None = None) -> None:
-        self.players, self.edition, self._packed = (
-            setup.players,
-            setup.edition,
-            setup.edition.packed,
-        )
-        self._data, self._deals, self._decisions = State.zeros(), (), array("H")
-        single_game.begin_game(self._data, self._packed, setup.data, seed)
-        if script is not None:
-            self._state.starter, self._deals = script.starter, script.deals
-        self._opening = self._data.copy()
-        self._advance(self._deal(), False)
-
-    def _alike(
-        self, opening: Bytes | None, deals: tuple[Deal, ...], decisions: "array[int]"
-    ) -> "Game":
-        game = Game.__new__(Game)
-        game.players, game.edition, game._packed = self.players, self.edition, self._packed
-        game._data, game._opening = self._data.copy(), opening
-        game._deals, game._decisions = deals, decisions
-        return game
+        if self._opening is None and self._histories is None:  # stored before there were histories
+            self._histories = Histories.lost(self._data.copy(), len(self._decisions))
 
     @property
     def _state(self) -> State:
         return opened(self._data, State)
 
-    def _deal(self) -> int:
-        """Deal the next round, and return the empty action that opens it."""
-        stacked = bool(self._deals) and self.round < len(self._deals)
-        if stacked:
-            self._deals[self.round].put(self._state)
-        single_game.begin_round(self._data, self._packed, stacked)
-        return NONE
+    def _begin(self, setup: Setup, seed: int, script: Script | None = None) -> None:
+        self.players, self.edition = setup.players, setup.edition
+        self._packed, self._data = setup.edition.packed, State.zeros()
+        self._deals, self._decisions, self._histories = (), array("H"), None
+        single_game.begin_game(self._data, self._packed, setup.data, seed)
+        if script is not None:
+            self._state.starter, self._deals = script.starter, script.deals
+        self._opening = self._data.copy()
+        self._deal(False)
 
-    def _advance(self, action: int, forced_too: bool) -> int:
-        """As the engine's `advance`, dealing rounds as needed."""
-        seat = single_game.advance(self._data, self._packed, action, forced_too)
-        while seat == single_game.ROUND_OVER:
-            seat = single_game.advance(self._data, self._packed, self._deal(), forced_too)
-        return seat
-
-    def _decide(self, action: int) -> int:
-        """Take an action at a decision, and the forced ones after it."""
-        return self._decide_and_look(action)[0]
-
-    def _decide_and_look(self, action: int) -> tuple[int, dict[str, Bytes] | None]:
-        """As `_decide`, with the next seat's observation if the round goes on."""
-        observation, mask = _NOTHING_SEEN.copy(), _NO_ACTIONS.copy()
-        seat = single_game.advance_and_look(self._data, self._packed, action, observation, mask)
-        if seat != single_game.ILLEGAL:
-            self._decisions.append(action)
-        if seat >= 0:
-            return seat, {"observation": observation, "action_mask": mask}
-        return self._advance(self._deal(), True) if seat == single_game.ROUND_OVER else seat, None
-
-    def _reach_decision(self) -> int:
-        """Take forced actions up to a decision."""
-        if self._state.choices == 1:
-            return self._advance(_legal_actions(self._data)[0], True)
-        return single_game.GAME_OVER if self.to_move is None else self.to_move
-
-    def _end_with_round(self, one_round: bool) -> None:
-        """Set whether the game ends with the round in play. The record then says which it was."""
-        self._state.last_round = self.round if one_round else 0
-        if self._opening is not None:
-            self._opening = self._opening.copy()
-            opened(self._opening, State).last_round = self._state.last_round
-
-    def _observe(self, seat: int) -> dict[str, Bytes]:
-        observation, mask = _NOTHING_SEEN.copy(), _NO_ACTIONS.copy()
-        single_game.look(self._data, self._packed, seat, observation, mask)
-        return {"observation": observation, "action_mask": mask}
-
-    def _position(self) -> Bytes:
-        position = np.zeros(POSITION_SIZE, np.int8)
-        position[:OBSERVATION_SIZE] = self._observe(int(self._state.seat))["observation"]
-        single_game.add_secrets(self._data, self._packed, position)
-        return position
-
-    def _completions(self, data: Bytes) -> Iterator[Move]:
-        state = opened(data, State)
-        for action in _legal_actions(data):
-            after = data.copy()
-            single_game.advance(after, self._packed, action, False)
-            if opened(after, State).question in MID_MOVE:
-                yield from self._completions(after)
-            else:
-                yield move_ended_by(action, state)
-
-    def _move_by(self, act: Callable[[dict[str, Bytes]], int]) -> Move:
-        """The move that a policy makes, asked at each of its decisions on a copy."""
-        game = self.copy()
+    def _deal(self, forced_too: bool) -> None:
+        """Deal, and go on dealing if a round passes with only forced actions."""
         while True:
-            legal, before = _legal_actions(game._data), opened(game._data.copy(), State)
-            seen = game._observe(before.seat)
-            action = as_action(act(seen)) if len(legal) > 1 else legal[0]
-            if single_game.advance(game._data, self._packed, action, False) == single_game.ILLEGAL:
-                raise IllegalMoveError(refusal(action, seen["action_mask"]))
-            if game._state.question not in MID_MOVE:
-                return move_ended_by(action, before)
+            deal_round(self._data, self._packed, self._deals)
+            if single_game.advance(self._data, self._packed, NONE, forced_too) != ROUND_OVER:
+                return
 
-    def _spell(self, move: Move) -> list[int]:
-        """The actions that make the move, tried on a copy."""
-        data, actions = self._data.copy(), []
-        while self.to_move is not None:
-            state = opened(data.copy(), State)
-            action = next_action(move, state)
-            if (
-                action is None
-                or single_game.advance(data, self._packed, action, False) == single_game.ILLEGAL
-            ):
-                break
-            actions.append(action)
-            if opened(data, State).question not in MID_MOVE:
-                if move_ended_by(action, state) == move:
-                    return actions
-                break
-        reason = why_illegal(move, self.view(self.to_move), self.legal_moves())
-        raise IllegalMoveError(f"{str(move)!r} is illegal: {reason}")
+    def _took(self, action: int, choices: int, seat: int) -> None:
+        """Keep an action that the engine has taken, or explain why it has not."""
+        if seat == ILLEGAL:
+            seen = self._observe_mover()
+            raise IllegalMoveError(
+                refusal(action, seen["action_mask"]) if seen else "the game is over"
+            )
+        if choices > 1:
+            self._decisions.append(action)
 
+    def _observe_mover(self) -> dict[str, Bytes] | None:
+        seat = self.to_move
+        return None if seat is None else self.observe(seat)
 
-def _legal_actions(data: Bytes) -> list[int]:
-    flags = np.unpackbits(opened(data, State).legal.view(np.uint8), bitorder="little")
-    actions: list[int] = flags.nonzero()[0].tolist()
-    return actions
+    def _past(self) -> Past:
+        return Past(self.edition, self._deals, self._decisions, self._state)
+
+    def _caught_up(self) -> Histories:
+        known = self._histories
+        if isinstance(known, _Redeal):
+            known = known.source._caught_up().only(known.seat, known.data)
+        elif known is None:
+            assert self._opening is not None
+            known = Histories.at(self._opening)
+        self._histories = known = known.caught_up(self._past())
+        return known

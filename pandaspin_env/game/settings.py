@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from types import SimpleNamespace
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from ..formats.arguments import SEEDS, as_edition, choice, whole
 from ..formats.editions import Edition
 from ..formats.names import SUIT_NAMES, TILE_NAMES
 from ..typing import Bytes, FilePath
+from .decks import check_deck
 
 DEFAULT_PLAYERS = 3
 DEFAULT_MAX_CYCLES = 10_000
+ALL_EVENTS = 512  # what history="all" stands for
+MAX_EVENTS = 10_000
 
 
 class GameSettings(TypedDict, total=False):
@@ -38,6 +42,24 @@ class EnvSettings(GameSettings, total=False):
     reward: str
     max_cycles: int | None
     on_illegal: str
+    history: int | str | None
+
+
+GAME_DEFAULTS: dict[str, Any] = {
+    "abilities": True,
+    "variant": False,
+    "mandate": None,
+    "suits": None,
+    "panda": None,
+    "edition": None,
+    "episode": "game",
+}
+ENV_DEFAULTS = GAME_DEFAULTS | {
+    "reward": "win",
+    "max_cycles": DEFAULT_MAX_CYCLES,
+    "on_illegal": "raise",
+    "history": 0,
+}
 
 
 @dataclass(frozen=True)
@@ -48,6 +70,10 @@ class Setup:
     edition: Edition
     data: Bytes
 
+    @property
+    def one_round(self) -> bool:
+        return bool(opened(self.data, Settings).last_round)
+
 
 @dataclass(frozen=True)
 class Episodes:
@@ -57,47 +83,53 @@ class Episodes:
     points: bool
     max_cycles: int  # 0 for no limit
     strict: bool  # an illegal action raises
+    history: int = 0  # events
 
 
-def check_game(
-    players: int = DEFAULT_PLAYERS,
-    abilities: bool | None = True,
-    variant: bool | None = False,
-    mandate: str | Sequence[str] | None = None,
-    suits: Sequence[str] | None = None,
-    panda: str | None = None,
-    edition: Edition | FilePath | None = None,
-    episode: str = "game",
-) -> Setup:
+def check_game(players: int = DEFAULT_PLAYERS, **given: Unpack[GameSettings]) -> Setup:
+    chosen: Any = SimpleNamespace(**GAME_DEFAULTS | given)
+    edition, mandate, suits = as_edition(chosen.edition), chosen.mandate, chosen.suits
     data = Settings.zeros()
     settings = opened(data, Settings)
     settings.players = players = whole("players", players, MIN_PLAYERS, MAX_PLAYERS)
-    settings.abilities = _switch("abilities", abilities)
-    settings.variant = _switch("variant", variant)
-    settings.tile = NONE if panda is None else choice("panda", panda, TILE_NAMES)
-    settings.last_round = choice("episode", episode, ("game", "round"))
+    settings.abilities = _switch("abilities", chosen.abilities)
+    settings.variant = _switch("variant", chosen.variant)
+    settings.tile = NONE if chosen.panda is None else choice("panda", chosen.panda, TILE_NAMES)
+    settings.last_round = choice("episode", chosen.episode, ("game", "round"))
     settings.mandates = _flags(
         "mandate", ANIMAL_NAMES if mandate is None else mandate, ANIMAL_NAMES
     )
     if mandate is not None and not settings.abilities and not settings.variant:
         raise SettingError(f"mandate={shown(mandate)} needs abilities or the variant to be on")
     if suits is not None:
-        settings.suits = chosen = _flags("suit", suits, SUIT_NAMES)
-        needed = max(players, MIN_SUITS)
-        if chosen.bit_count() != needed:
-            raise SettingError(f"{players} players need {needed} suits, not {shown(suits)}")
-    return Setup(players, as_edition(edition), data)
+        settings.suits = _flags("suit", suits, SUIT_NAMES)
+    if edition.deck:
+        check_deck(edition, players, settings.suits)
+    elif suits is not None and settings.suits.bit_count() != (needed := max(players, MIN_SUITS)):
+        raise SettingError(f"{players} players need {needed} suits, not {shown(suits)}")
+    return Setup(players, edition, data)
 
 
 def check_env(players: int, settings: EnvSettings) -> Episodes:
-    rest: dict[str, Any] = dict(settings)
-    for name in rest.keys() - EnvSettings.__optional_keys__:
-        raise SettingError(unknown("setting", name, ["players", *EnvSettings.__annotations__]))
-    points = choice("reward", rest.pop("reward", "win"), ("win", "points"))
-    lenient = choice("on_illegal", rest.pop("on_illegal", "raise"), ("raise", "lose"))
-    cycles = rest.pop("max_cycles", DEFAULT_MAX_CYCLES)
+    for name in settings.keys() - ENV_DEFAULTS.keys():
+        raise SettingError(unknown("setting", name, ["players", *ENV_DEFAULTS]))
+    chosen: Any = ENV_DEFAULTS | settings
+    points = choice("reward", chosen["reward"], ("win", "points"))
+    lenient = choice("on_illegal", chosen["on_illegal"], ("raise", "lose"))
+    cycles = chosen["max_cycles"]
     cycles = 0 if cycles is None else whole("max_cycles", cycles, 1, SEEDS - 1)
-    return Episodes(check_game(players, **rest), bool(points), cycles, not lenient)
+    setup = check_game(players, **{name: chosen[name] for name in GAME_DEFAULTS})
+    return Episodes(setup, bool(points), cycles, not lenient, as_history(chosen["history"]))
+
+
+def as_history(history: int | str | None) -> int:
+    """How many events a history holds. None is 0."""
+    if isinstance(history, str) and history.strip().lower() == "all":
+        return ALL_EVENTS
+    try:
+        return 0 if history is None else whole("history", history, 0, MAX_EVENTS)
+    except SettingError as error:
+        raise SettingError(str(error).replace("must be", "must be 'all' or")) from None
 
 
 def _switch(name: str, value: Any) -> int:

@@ -1,28 +1,89 @@
 """How a move is spelled in actions, both ways. Whether it is legal is the engine's to say."""
 
-from ..engine.jit.primitives import each
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..engine import single_game
+from ..engine.encoding.observation import OBSERVATION_SIZE
+from ..engine.encoding.verbs import Verb, is_mid_move, verb_of
+from ..engine.jit.primitives import each, opened
 from ..engine.jit.sets import has
 from ..engine.rules import actions
 from ..engine.rules.cards import CARDS, NONE, SUIT_OF
 from ..engine.rules.state import Question, State
 from ..engine.rules.turns import target_of
+from ..engine.single_game import ILLEGAL
+from ..engine.whole_moves import read_observations
+from ..errors import SettingError
+from ..formats.arguments import as_int8_rows
+from ..formats.editions import Edition
 from ..formats.names import ACTION_NAMES, BET_NAMES, CARD_IDS, CARD_NAMES, SYMBOL_NAMES
 from ..formats.notation import Move
+from ..typing import Bytes
 
 # The questions that ask for the rest of a move already begun.
-MID_MOVE = (Question.PAY, Question.ROLE, Question.DECLARE)
+MID_MOVE = tuple(filter(is_mid_move, Question))
 
-_CARD_VERBS = {
-    Question.TURN: "play",
-    Question.OFFER: "discard",
-    Question.DISCARD: "discard",
-    Question.FIRE: "discard",
-    Question.TAKE: "take",
-    Question.RECOVER: "take",
-    Question.GIVE: "give",
-    Question.SPIN: "spin",
-}
 _ACTION_IDS = {name: action for action, name in enumerate(ACTION_NAMES)}
+
+
+def legal_actions(data: Bytes) -> list[int]:
+    flags = np.unpackbits(opened(data, State).legal.view(np.uint8), bitorder="little")
+    ids: list[int] = flags.nonzero()[0].tolist()
+    return ids
+
+
+def completions(data: Bytes, packed: Bytes) -> Iterator[Move]:
+    """The legal moves of a State; in the middle of a move, those that complete it."""
+    state = opened(data, State)
+    for action in legal_actions(data):
+        after = data.copy()
+        single_game.advance(after, packed, action, False)
+        if is_mid_move(opened(after, State).question):
+            yield from completions(after, packed)
+        else:
+            yield move_ended_by(action, state)
+
+
+def list_moves(observation: Any, edition: Edition, seat: int = 0) -> list[Move]:
+    """The legal moves of one observation, in the order of its rows. `seat` is the observer's."""
+    (data,) = games_seen_as(observation, edition)
+    players = opened(data, State).players
+    return [
+        move if move.target is None else replace(move, target=(seat + move.target) % players)
+        for move in completions(data, edition.packed)
+    ]
+
+
+def games_seen_as(observation: Any, edition: Edition) -> Bytes:
+    """A State for each observation, with its seat as seat 0 and the unseen cards in order."""
+    if isinstance(observation, Mapping) and "observation" in observation:
+        observation = observation["observation"]
+    rows = as_int8_rows("an observation", observation, OBSERVATION_SIZE)
+    games = State.zeros(len(rows))
+    row = read_observations(rows, edition.packed, games)
+    if row != NONE:
+        raise SettingError(
+            f"observation {row} is of no position in the edition {edition.name!r}: "
+            "give it unchanged, with the environment's edition"
+        )
+    return games
+
+
+def spell(move: Move, data: Bytes, packed: Bytes) -> list[int] | None:
+    """The actions that make the move, tried on a copy; or None if it is illegal."""
+    data, spelt = data.copy(), []
+    while (state := opened(data.copy(), State)).question != Question.OVER:
+        action = next_action(move, state)
+        if action is None or single_game.advance(data, packed, action, False) == ILLEGAL:
+            break
+        spelt.append(action)
+        if not is_mid_move(opened(data, State).question):
+            return spelt if move_ended_by(action, state) == move else None
+    return None
 
 
 def next_action(move: Move, state: State) -> int | None:
@@ -54,7 +115,7 @@ def move_ended_by(action: int, state: State) -> Move:
     if question in MID_MOVE:
         return _variant_move(action, state)
     if action < CARDS:
-        return Move(_CARD_VERBS[question], cards=(CARD_NAMES[action],))
+        return Move(Verb(verb_of(question, action)).name.lower(), cards=(CARD_NAMES[action],))
     if action >= actions.FIRST_TARGET:
         return Move("target", target=int(target_of(state, action)))
     return Move(ACTION_NAMES[action].split()[0])

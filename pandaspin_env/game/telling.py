@@ -56,7 +56,7 @@ def round_end(game: Game, move: Move, viewer: int | None) -> View:
     ahead.play(move)
     if ahead.round == game.round:
         return ahead.view(viewer)
-    stopped._end_with_round(True)
+    stopped.end_with_round()
     stopped.play(move)
     return replace(stopped.view(viewer), winner=None, last_round=False)
 

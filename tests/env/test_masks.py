@@ -23,7 +23,7 @@ def sequences(game, seen):
     assert actions, "a dead end"
     for action in actions:
         after, step = game.copy(), (seen, ACTION_NAMES[action])
-        after._advance(action, False)
+        after.apply(action)
         following = after.observe(seat)
         if question(following) in UNFINISHED:
             yield from ([step, *rest] for rest in sequences(after, following))

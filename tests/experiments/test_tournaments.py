@@ -135,7 +135,7 @@ def test_a_faulty_agent_is_named_with_its_game_and_the_rest_is_kept(fault, messa
     assert record == caught.value.record
     assert record["agents"][game.to_move] == "mine"
     agent.fault = lambda seen: asked.append(seen) or seen["action_mask"].argmax()
-    game._move_by(agent.act)
+    game.move_by(agent.act)
     assert asked
     kept = Tournament.load(tmp_path)
     assert kept == caught.value.results

@@ -18,15 +18,15 @@ from typing import Literal, get_args, get_origin, get_type_hints
 
 import gymnasium
 import numpy as np
+import pandaspin_env.openspiel
 import pyspiel
+from pandaspin_env.sb3 import PandaSpinVecEnv
 from test_agents_play import AGENTS, DATA, actions_of, batch_of
 from test_names import GYM, OBJECTS, parameters
 from test_pickles import next_move, pick, play_agent, play_on
 
-import pandaspin_env.openspiel
 from pandaspin_agents import make
 from pandaspin_env import BatchEnv, Edition, Game, Move, pandaspin_v0
-from pandaspin_env.sb3 import PandaSpinVecEnv
 
 RELEASE = "2d5e201"
 ROOT = Path(pandaspin_env.__file__).parent.parent

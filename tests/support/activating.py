@@ -23,4 +23,4 @@ def facing_a_run(ability):
 
 
 def critic_features(game):
-    return seat_rows(game._position()[None], game.edition.packed)[0].tobytes()
+    return seat_rows(game.state()[None], game.edition.packed)[0].tobytes()

@@ -83,7 +83,7 @@ class Episode:
         env, game = self.env, self.game
         with suppress(CutShort):
             while game.to_move is not None:
-                game.play(game._move_by(self.decide))
+                game.play(game.move_by(self.decide))
                 check_position(game, env)  # forced questions too, which the environments skip
         assert self.step["terminated"] == (game.winner is not None) != self.step["truncated"]
         check_position(env.game, env)

@@ -12,9 +12,10 @@ from pandaspin_env.formats.edition_check import LIMITS, MAX_ENTRIES, MAX_NAME
 from pandaspin_env.formats.names import ACTION_NAMES, KIND_NAMES, QUESTION_NAMES
 from pandaspin_env.game import records
 from pandaspin_env.render.phrases import QUESTIONS
+from pandaspin_experiments.reporting.markup import markdown_table
 
 DOCS = Path(__file__).parents[2] / "docs"
-MARKED = re.compile(r"(<!-- tests/tables\.py: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+MARKED = re.compile(r"(<!-- tests/support/tables\.py: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def action_table():
@@ -111,10 +112,7 @@ TABLES = {
 
 
 def markdown(rows):
-    head, *body = rows
-    return "".join(
-        f"| {' | '.join(map(str, row))} |\n" for row in [head, ["---"] * len(head), *body]
-    )
+    return markdown_table([list(map(str, row)) for row in rows])
 
 
 def brought_up_to_date(text):

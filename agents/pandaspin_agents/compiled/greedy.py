@@ -1,5 +1,6 @@
 """The greedy player's choice."""
 
+from pandaspin_env.engine.encoding.reading import read_with_mask
 from pandaspin_env.engine.jit.compiler import entry, kernel
 from pandaspin_env.engine.jit.primitives import WORD, bits, blank, each, opened
 from pandaspin_env.engine.jit.sets import count, first, has, is_empty, without
@@ -20,7 +21,6 @@ from pandaspin_env.engine.rules.state import Question, State, heralds, side
 from pandaspin_env.typing import Array, Bytes
 
 from .payments import best_target, legal_cards, next_payment
-from .reading import read
 
 
 @entry
@@ -28,7 +28,7 @@ def greedy_actions(observations: Bytes, masks: Bytes, packed: Bytes, actions: Ar
     """Fill in an action for each row, or NONE where the row is of no position."""
     edition, state = opened(packed, PackedEdition), blank(State)
     for row in range(len(actions)):
-        known = read(observations[row], masks[row], edition, state)
+        known = read_with_mask(observations[row], masks[row], edition, state)
         actions[row] = greedy_action(state, edition) if known else NONE
 
 

@@ -3,6 +3,7 @@
 from pandaspin_env.engine.encoding.determinize import redeal
 from pandaspin_env.engine.encoding.observation import POSITION_SIZE, Observation, Position
 from pandaspin_env.engine.encoding.observe import observe, show_secrets
+from pandaspin_env.engine.encoding.reading import read_with_mask
 from pandaspin_env.engine.encoding.rewards import reward_win
 from pandaspin_env.engine.jit.compiler import entry
 from pandaspin_env.engine.jit.primitives import blank, copy_record, opened, wipe
@@ -11,8 +12,6 @@ from pandaspin_env.engine.rules.edition import PackedEdition
 from pandaspin_env.engine.rules.state import Question, State
 from pandaspin_env.engine.rules.turns import play_on
 from pandaspin_env.typing import Array, Bytes
-
-from .reading import read
 
 
 def new_games(count: int) -> Bytes:
@@ -29,7 +28,7 @@ def steps_to_observer(games: Bytes) -> Array:
 def redeal_all(observation: Bytes, mask: Bytes, packed: Bytes, seeds: Array, games: Bytes) -> bool:
     """Fill in a game for each seed, if the observation can be read."""
     edition, root = opened(packed, PackedEdition), blank(State)
-    if not read(observation, mask, edition, root):
+    if not read_with_mask(observation, mask, edition, root):
         return False
     for row in range(len(seeds)):
         copy_record(root, opened(games[row], State))
@@ -47,7 +46,7 @@ def play_all(
         state = opened(games[row], State)
         if state.question != Question.OVER:
             play_on(state, edition, actions[row])
-            reward_win(state, rewards[row])
+            reward_win(state.winner, state.players, rewards[row])
             wipe(positions[row], POSITION_SIZE)
             observe(state, edition, state.seat, opened(positions[row], Observation))
             show_secrets(state, edition, opened(positions[row], Position))

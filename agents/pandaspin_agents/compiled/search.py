@@ -5,6 +5,7 @@ from math import exp
 import numpy as np
 
 from pandaspin_env.engine.encoding.determinize import redeal
+from pandaspin_env.engine.encoding.reading import read_with_mask
 from pandaspin_env.engine.jit.chance import next_seed
 from pandaspin_env.engine.jit.compiler import entry, kernel
 from pandaspin_env.engine.jit.layout import Record, array
@@ -18,7 +19,6 @@ from pandaspin_env.engine.rules.turns import take_action
 from pandaspin_env.typing import Array, Bytes
 
 from .heuristic import best_action, rate
-from .reading import read
 from .turn_ratings import Ratings
 
 CANDIDATES = 6
@@ -50,7 +50,7 @@ def search_actions(
     ratings, scratch = blank(Ratings), blank(Ratings)
     for row in range(len(actions)):
         actions[row] = NONE
-        if read(observations[row], masks[row], edition, root):
+        if read_with_mask(observations[row], masks[row], edition, root):
             actions[row] = rate(root, edition, ratings)
             if budget > 0:
                 actions[row] = search(root, edition, ratings, scratch, seeds[row], budget)

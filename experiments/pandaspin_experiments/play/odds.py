@@ -31,7 +31,7 @@ def odds_of(agent: Agent, game: Game, played: Move) -> Odds:
         if not actions:
             return game
         later = after(actions[:-1]).copy()
-        later._advance(actions[-1], False)
+        later.apply(actions[-1])
         return later
 
     @cache

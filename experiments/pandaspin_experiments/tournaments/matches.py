@@ -82,11 +82,11 @@ class Match:
         wanted = {"players", *GameSettings.__annotations__}
         settings = {name: value for name, value in self._settings.items() if name in wanted}
         game = Game(seed=int(self._seeds[row]), **settings)
-        game._reach_decision()
+        game.advance()
         for actions in self._history:
             if actions[row] == NOBODY:
                 break
-            game._decide(int(actions[row]))
+            game.advance(int(actions[row]))
         return game
 
     def record(self, row: int) -> dict[str, Any]:

@@ -56,8 +56,11 @@ def replace_hidden(state: State, seat: int) -> None:
 
 
 @kernel
-def reconstruct(view: Observation, edition: PackedEdition, seed: int, state: State) -> None:
-    """Fill in a position that gives the seat to move this observation, with that seat as seat 0."""
+def reconstruct(view: Observation, edition: PackedEdition, state: State) -> None:
+    """Fill in a position for an observation, with its seat as seat 0 and the unseen cards in order.
+
+    The legal actions are left to list. See `reading` for an observation that is not trusted.
+    """
     copy_record(blank(State), state)
     read_game(view, edition, state)
     read_seats(view, state)
@@ -66,8 +69,6 @@ def reconstruct(view: Observation, edition: PackedEdition, seed: int, state: Sta
     stack(state, unseen(state, edition, state.seat))
     for opponent in range(1, state.players):
         draw(state, opponent, int(view.hidden_sizes[opponent]))
-    redeal(state, edition, state.seat, seed)
-    list_answers(state, edition)
 
 
 @kernel
@@ -152,7 +153,7 @@ def read_turn(view: Observation, edition: PackedEdition, state: State) -> None:
     state.bamboo, state.pandas, state.fires = view.symbols[0], view.symbols[1], view.symbols[2]
     state.declared, state.due = declared_bet(view), view.due
     state.herald = state.target = NONE
-    if state.question == Question.ROLE:
+    if which(view.herald) != NONE and state.mandate != NONE:
         state.herald = which(view.herald) * SUIT_SIZE + edition.herald_value[state.mandate]
     if which(view.target) != NONE:
         state.target = which(view.target) + 1

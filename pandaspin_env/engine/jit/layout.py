@@ -5,6 +5,7 @@ Python holds a record as a flat byte array, the cheapest thing to copy and to pa
 """
 
 import struct
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, cast
 
@@ -57,6 +58,24 @@ class Record(metaclass=Layout):
         """Which bytes hold a field."""
         dtype, offset, *_ = cast(Any, cls.dtype.fields)[name]
         return slice(offset, offset + dtype.itemsize)
+
+    @classmethod
+    def reader(cls, *names: str) -> Callable[[Any], tuple[Any, ...]]:
+        """The quickest way for Python to read some int64 fields, named in the record's order."""
+        pattern, end = "=", 0
+        for name in names:
+            place = cls.place(name)
+            pattern += f"{place.start - end}xq"
+            end = place.stop
+        return struct.Struct(pattern).unpack_from
+
+    @classmethod
+    def bounds(cls) -> tuple[Bytes, Bytes]:
+        """The lowest and the highest value of each byte, for a record of int8 fields."""
+        low, high = cls.zeros(), cls.zeros()
+        for name, field in cls.fields.items():
+            low[cls.place(name)], high[cls.place(name)] = field.low, field.high
+        return low, high
 
     @classmethod
     def zeros(cls, *count: int) -> Bytes:

@@ -64,8 +64,9 @@ def blank(layout: type[AnyRecord]) -> AnyRecord:
 
 
 def copy_record(source: AnyRecord, target: AnyRecord) -> None:
-    """Overwrite a record with another of its layout, or of its parent's."""
-    target.data[: source.nbytes] = source.data[: source.nbytes]
+    """Copy the fields that two records share: one's layout is the other's, or its parent."""
+    size = min(source.nbytes, target.nbytes)
+    target.data[:size] = source.data[:size]
 
 
 def wipe(data: Bytes, size: int) -> None:
@@ -169,7 +170,8 @@ def _blank(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lower_builtin(copy_record, types.Record, types.Record)
 def _copy_record(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    cgutils.raw_memcpy(builder, args[1], args[0], cgutils.intp_t(signature.args[0].size), 1)
+    size = min(record.size for record in signature.args)
+    cgutils.raw_memcpy(builder, args[1], args[0], cgutils.intp_t(size), 1)
     return context.get_dummy_value()
 
 

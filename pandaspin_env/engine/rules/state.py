@@ -117,7 +117,7 @@ def side(state: State, card: int) -> int:
 
 
 @kernel
-def heralds(state: State, cards: Array) -> tuple[int, int]:
+def heralds(state: State, cards: Cards) -> tuple[int, int]:
     return without(among(cards, state.herald_cards), state.blue)
 
 
