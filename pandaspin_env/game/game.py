@@ -25,6 +25,7 @@ from ..render.text import table_text
 from ..render.views import View, view_of
 from ..typing import Bytes, FilePath
 from . import spelling
+from .prompting import make_prompt
 from .reasons import why_illegal
 from .records import Deal, Script, read_record
 from .replaying import Histories, Past, deal_round, record_of
@@ -314,6 +315,18 @@ class Game:
         else:
             seen = self.observe(seat)["observation"]
         return view_of(seen, self.edition, seat, self.to_move, self.round, self.winner)
+
+    def prompt(self, seat: int, rules: bool = False) -> str:
+        """The position, the round so far and the numbered legal moves, as text.
+
+        It is made from the seat's observation and history alone. Move 1 is `legal_moves()[0]`.
+
+        Args:
+            seat: Counted from 0. A seat that is not to move is given no moves.
+            rules: Begin with the rules in brief.
+        """
+        seen = self.observe(seat)["observation"]
+        return make_prompt(seen, self.history(seat), self.edition, seat, rules).text
 
     def svg(self, seat: int | None = None) -> str:
         """A picture of the table as the seat sees it, or with all hands shown."""
