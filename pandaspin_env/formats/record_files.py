@@ -28,7 +28,7 @@ def load_records(path: FilePath) -> list[dict[str, Any]]:
     """
     records: list[dict[str, Any]] = []
     try:
-        for value in _values(read_text(path, MAX_BYTES)):
+        for value in json_values(read_text(path, MAX_BYTES)):
             records += value if isinstance(value, list) else [value]
     except UnreadableError as error:
         raise RecordError(f"{path} {error}") from None
@@ -40,8 +40,16 @@ def load_records(path: FilePath) -> list[dict[str, Any]]:
     return records
 
 
-def _values(text: str) -> Iterator[Any]:
-    """The JSON values that follow each other in the text. Each is an object or a list."""
+def json_values(text: str, what: str = "record") -> Iterator[Any]:
+    """Parse the JSON objects and lists that follow each other in a text.
+
+    Args:
+        text: The text.
+        what: What an error calls each object.
+
+    Raises:
+        UnreadableError: The text is not that, is past a limit, or gives a key twice.
+    """
     if text.count("[") + text.count("{") > MAX_BRACKETS:
         raise UnreadableError(f"has more than the limit of {MAX_BRACKETS:,} lists and objects")
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
@@ -49,12 +57,12 @@ def _values(text: str) -> Iterator[Any]:
     while start := _NOT_SPACE.search(text, end):
         try:
             if start[0] not in "{[":
-                raise json.JSONDecodeError("Expecting a record", text, start.start())
+                raise json.JSONDecodeError(f"Expecting a {what}", text, start.start())
             value, end = decoder.raw_decode(text, start.start())
         except RecursionError:
             raise UnreadableError(TOO_DEEP) from None
         except ValueError as error:
-            raise UnreadableError(f"is not JSON records: {error}") from None
+            raise UnreadableError(f"is not JSON {what}s: {error}") from None
         check_depth(value)
         yield value
 

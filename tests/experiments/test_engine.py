@@ -1,0 +1,229 @@
+"""`pandaspin engine`, as a client sees it."""
+
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from pandaspin_agents import Agent, make
+from pandaspin_agents.text import TextAgent
+from pandaspin_env import Game
+from pandaspin_env.render.views import Card, Seat, View
+from pandaspin_experiments.cli import main
+from pandaspin_experiments.play.protocol import COMMANDS, MAX_LINE, Engine, NamedAgent
+from support.remembering import Historian, Recurrent
+from support.stacking import dealt
+
+PAGE = (Path(__file__).parents[2] / "docs" / "programs.md").read_text(encoding="utf-8")
+
+
+def client(agent=None, **options):
+    player = NamedAgent("mine", agent or make("random", 0))
+    engine = Engine(player, NamedAgent("greedy", make("greedy", 0)), **options)
+
+    def ask(command, **keys):
+        if isinstance(command, bytes):
+            return engine.reply(command)
+        line = json.dumps({"command": command, **keys}).encode()
+        return json.loads(json.dumps(engine.reply(line)))
+
+    return ask
+
+
+def run(monkeypatch, capsys, lines, *flags):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines)))
+    assert main(["engine", "--adviser", "greedy", *flags]) == 0
+    printed = capsys.readouterr()
+    return [json.loads(line) for line in printed.out.splitlines()], printed.err
+
+
+def test_a_program_plays_a_round_with_no_rules_of_its_own():
+    ask, settings = client(), {"players": 3, "seed": 4, "variant": True, "episode": "round"}
+    status, game = ask("new", **settings), Game(**settings)
+    while status["to_move"] is not None:
+        moves = ask("moves")
+        assert moves["moves"] == [str(move) for move in game.legal_moves()]
+        assert len(moves["words"]) == len(moves["moves"])
+        move = ask("hint" if status["to_move"] == 0 else "choose")["move"]
+        status = ask("play", move=move, viewer=0)
+        game.play(move)
+        assert (status["to_move"], status["scores"]) == (game.to_move, game.scores)
+    assert status["winner"] == game.winner
+    assert status["told"][-1].endswith("won the game.")
+    assert ask("record") == {"record": game.record()}
+    assert (ask("moves")["moves"], ask("moves")["question"]) == ([], None)
+    assert ask("choose") == {"error": "the game is over, so there is no move to choose"}
+
+
+def test_a_seat_is_shown_only_what_it_may_know():
+    ask, game = client(), dealt("fire-3 fire-4", "wood-K wood-A")
+    ask("new", record=game.record())
+    assert ask("play", move="single 3: fire-3").keys() == {"to_move", "round", "scores", "winner"}
+    game.play("single 3: fire-3")
+    view = ask("view", seat=1)
+    assert [card["name"] for card in view["view"]["seats"][1]["hand"]] == ["wood-K", "wood-A"]
+    assert view["text"] == str(game.view(1))
+    assert ask("picture", seat=1) == {"svg": game.svg(1)}
+    assert ask("prompt", seat=1, rules=True) == {"prompt": game.prompt(1, rules=True)}
+    for command in ("view", "picture", "prompt"):
+        assert "fire-4" not in str(ask(command, seat=1))
+
+
+@pytest.mark.parametrize("kind", [Recurrent, Historian])
+def test_history_and_memory_are_the_same_in_play_and_from_a_record(kind):
+    ask, stateless, agent, game = client(kind()), client(kind()), kind(), Game(2, 3)
+    ask("new", players=2, seed=3)
+    for count in range(25):
+        move = str(agent.choose(game))
+        if count % 6 == 0:
+            ask("hint"), ask("choose")  # asking twice must do no harm
+            assert stateless("choose", record=game.record()) == {"move": move}
+        assert ask("choose") == {"move": move}
+        ask("play", move=move)
+        game.play(move)
+
+
+def test_a_seed_repeats_the_deals_and_the_agents_choices():
+    def opening(ask, **keys):
+        ask("new", **keys)
+        return ask("record"), [ask("choose")["move"] for _ in range(5)]
+
+    ask = client()
+    assert opening(ask, seed=1) == opening(ask, seed=1) != opening(ask, seed=2)
+    one, other = client(seed=5), client(seed=5)
+    first = opening(one)
+    assert first == opening(other)
+    assert first[0] != opening(one)[0]
+
+
+RECORD = dealt("fire-4", "wood-3").record()
+ENDED = RECORD | {"rounds": [RECORD["rounds"][0] | {"moves": ["single 4: fire-4", "pass"]}]}
+BAD = [
+    (b"\n", "one JSON object"),
+    (b"[]", "one JSON object"),
+    (b'{"command": "about"} {}', "one JSON object"),
+    (b"new game", "not JSON"),
+    (b'{"command": "new"', "not JSON"),
+    (b'{"command": "n\xe9w"}', "not UTF-8"),
+    (b'{"command": "about", "command": "new"}', "given twice"),
+    (b"[" * 100_000, "32 levels"),
+    ({}, "needs a 'command'"),
+    ({"command": ["new"]}, "unknown command"),
+    ({"command": "paly"}, "did you mean 'play'"),
+    ({"command": "new", "format": 2}, "reads format 1"),
+    ({"command": "new", "id": float("nan")}, "id must be"),
+    ({"command": "new", "player": 2}, "did you mean 'players'"),
+    ({"command": "new", "players": 9}, "players must be"),
+    ({"command": "new", "seed": -1}, "seed must be"),
+    ({"command": "new", "mandate": [["ox"]]}, "unknown mandate"),
+    ({"command": "new", "edition": "cards.toml"}, "unknown key 'edition'"),
+    ({"command": "new", "record": RECORD, "players": 2}, "its own settings"),
+    ({"command": "new", "record": "game.json"}, "a record is a JSON object"),
+    ({"command": "choose", "record": None}, "a record is a JSON object"),
+    ({"command": "choose", "record": RECORD | {"rounds": []}}, "lacks the deal of round 1"),
+    ({"command": "choose", "record": ENDED}, "lacks the deal of round 2"),
+    ({"command": "play"}, "needs the key 'move'"),
+    ({"command": "play", "move": 3}, "must be a Move or text"),
+    ({"command": "play", "move": "pass"}, "the leader cannot pass"),
+    ({"command": "play", "move": "pass", "viewer": 0}, "the leader cannot pass"),
+    ({"command": "play", "move": str(Game(2, 0).legal_moves()[0]), "viewer": 2}, "viewer must be"),
+    ({"command": "view", "seat": None}, "needs the key 'seat'"),
+    ({"command": "view", "seat": True}, "seat must be"),
+    ({"command": "picture", "seat": 2}, "seat must be"),
+    ({"command": "prompt", "seat": 0, "rules": "yes"}, "rules must be"),
+]
+
+
+@pytest.mark.parametrize(("request_", "reason"), BAD, ids=[reason for _, reason in BAD])
+def test_a_bad_line_gets_an_error_and_changes_nothing(request_, reason):
+    ask, undisturbed = client(seed=0), client(seed=0)
+    for each in (ask, undisturbed):
+        each("new", players=2, seed=0)
+    reply = ask(request_ if isinstance(request_, bytes) else json.dumps(request_).encode())
+    assert list(reply) == ["error"]
+    assert reason in reply["error"]
+    for command in ("record", "choose", "new", "record"):
+        assert ask(command) == undisturbed(command)
+
+
+def test_there_is_no_game_until_one_is_begun():
+    ask = client()
+    ask("choose", record=RECORD)
+    assert "no game yet" in ask("moves")["error"]
+
+
+def test_an_agent_that_raises_or_forfeits_is_an_error_line():
+    class Broken(Agent):
+        def decide(self, observations, masks):
+            return 1 / 0
+
+    record = Game(2, 0).record()
+    reply = client(Broken())("choose", record=record, id="a")
+    assert reply["error"].startswith("agent 'mine' raised ZeroDivisionError")
+    assert reply.keys() == {"id", "error"}
+    assert client(TextAgent(lambda prompt: "hm"))("choose", record=record)["forfeit"] is True
+
+
+def test_every_line_gets_one_reply_until_quit(monkeypatch, capsys):
+    lines = [
+        b'\xef\xbb\xbf{"command": "about", "id": 1}\r\n',
+        b" " * (MAX_LINE + 10) + b'{"command": "quit"}\n',
+        b'{"command": "quit"}\n',
+        b'{"command": "about"}\n',
+    ]
+    (about, long, last), _ = run(monkeypatch, capsys, b"".join(lines), "--agent", "me=greedy")
+    assert (about["id"], about["format"], about["agent"]) == (1, 1, "me")
+    assert "longer than the limit" in long["error"]
+    assert last == {}
+
+
+def test_an_agents_prints_stay_out_of_the_replies(monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    (tmp_path / "chatty_bot.py").write_text(
+        "print('loading')\n"
+        "class Chatty:\n"
+        "    def act(self, observation):\n"
+        "        print('thinking')\n"
+        "        return observation['action_mask'].argmax()\n"
+    )
+    game = Game(2, 0)
+    line = json.dumps({"command": "choose", "record": game.record()}).encode()  # with no newline
+    replies, errors = run(monkeypatch, capsys, line, "--agent", f"{tmp_path}/chatty_bot.py:Chatty")
+    assert replies == [{"move": str(game.legal_moves()[0])}]
+    assert errors.startswith("loading\nthinking")
+
+
+def test_the_manual_has_every_command_and_key():
+    rows = dict(re.findall(r"^\| `(\w+)` \|([^|]*)\|", PAGE, re.MULTILINE))
+    for name, command in COMMANDS.items():
+        assert set(re.findall(r"`(\w+)`", rows[name])) == {*command.required, *command.optional}
+    view = PAGE.split("### A view")[1]
+    assert [
+        f.name for kind in (View, Seat, Card) for f in fields(kind) if f"`{f.name}`" not in view
+    ] == []
+    request, reply = re.findall(r"```json\n(.*)\n(.*)\n```", PAGE)[-1]
+    assert client()(request.encode()) == json.loads(reply)
+
+
+@pytest.mark.skipif(not (shutil.which("node") or os.environ.get("CI")), reason="needs node")
+def test_the_manuals_client_plays_a_game(tmp_path):
+    (source,) = re.findall(r"```js\n(.*?)```", PAGE, re.DOTALL)
+    (tmp_path / "client.mjs").write_text(source)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    result = subprocess.run(
+        ["node", "client.mjs"],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.endswith("Seat 1 won the game.\n")
