@@ -7,6 +7,7 @@ from pandaspin_env import aliases
 from pandaspin_env.envs.opponents import ForfeitError
 
 from .base import Agent, Assessment
+from .data import Dataset, collect, from_records
 from .gae import advantages, mover_advantages
 from .mixture import Mixture
 from .neural.checkpoints import Checkpoint as Checkpoint
@@ -27,10 +28,13 @@ __all__ = [
     "Agent",
     "Assessment",
     "CheckpointError",
+    "Dataset",
     "EditionWarning",
     "ForfeitError",
     "Mixture",
     "advantages",
+    "collect",
+    "from_records",
     "make",
     "mover_advantages",
     "network_inputs",

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from pandaspin_env import IllegalMoveError, SettingError
-from pandaspin_env.constants import ACTIONS, OBSERVATION_SIZE, Observation
+from pandaspin_env.constants import ACTIONS, EVENT_SIZE, OBSERVATION_SIZE, Observation
 from pandaspin_env.envs.spaces import observation_space
 from pandaspin_env.errors import shown
+from pandaspin_env.formats.arguments import as_int8_rows
 from pandaspin_env.typing import Array, Bytes
 
 _UNCHANGED = "pass the environment's arrays unchanged"
@@ -23,12 +24,9 @@ def as_rows(observation: Mapping[str, Any]) -> tuple[Bytes, Bytes]:
         raise SettingError(
             "an observation is a dict with 'observation' and 'action_mask'"
         ) from None
-    vectors, masks = as_vectors(vectors), _as_bytes("action_mask", masks, 2)
-    if masks.shape != (len(vectors), ACTIONS):
-        raise SettingError(
-            f"an observation has {OBSERVATION_SIZE} numbers and a mask of {ACTIONS}, "
-            f"not shapes {vectors.shape} and {masks.shape}"
-        )
+    vectors, masks = as_vectors(vectors), as_int8_rows("an action mask", masks, ACTIONS)
+    if len(masks) != len(vectors):
+        raise SettingError(f"{len(vectors)} observations cannot have {len(masks)} masks")
     highest = masks.view(np.uint8).max(axis=1)
     if (highest != 1).any():
         if highest.max() > 1:
@@ -39,12 +37,7 @@ def as_rows(observation: Mapping[str, Any]) -> tuple[Bytes, Bytes]:
 
 def as_vectors(vectors: Any) -> Bytes:
     """The numbers of one observation or of a batch, as rows within the observation space."""
-    rows = _as_bytes("observation", vectors, 2)
-    if rows.shape[1:] != (OBSERVATION_SIZE,):
-        raise SettingError(
-            f"an observation has {OBSERVATION_SIZE} numbers and a mask of {ACTIONS}, "
-            f"not shape {rows.shape}"
-        )
+    rows = as_int8_rows("an observation", vectors, OBSERVATION_SIZE)
     low, span = _bounds()
     outside = (rows - low).view(np.uint8) > span  # a number below `low` wraps round
     if outside.any():
@@ -61,11 +54,12 @@ def as_vectors(vectors: Any) -> Bytes:
 def as_history(observation: Mapping[str, Any], rows: int, events: int, agent: Any) -> Bytes:
     """The last `events` of each row's history."""
     if observation.get("history") is not None:
-        history = _as_bytes("history", observation["history"], 3)
+        history = np.array(observation["history"], ndmin=3, copy=None)
         if history.ndim != 3 or len(history) != rows:
             raise SettingError(f"{rows} observations need {rows} histories, not {history.shape}")
         if history.shape[1] >= events:
-            return np.ascontiguousarray(history[:, -events:])
+            last = history[:, -events:].reshape(rows * events, history.shape[2])
+            return as_int8_rows("an event", last, EVENT_SIZE).reshape(rows, events, EVENT_SIZE)
     raise SettingError(
         f"{shown(agent)} needs the last {events} events in observation['history']: "
         f"make the environment with history={events}"
@@ -74,24 +68,6 @@ def as_history(observation: Mapping[str, Any], rows: int, events: int, agent: An
 
 def is_single(observation: Mapping[str, Any]) -> bool:
     return np.ndim(observation["action_mask"]) == 1
-
-
-def _as_bytes(name: str, values: Any, dimensions: int) -> Bytes:
-    """A new int8 array, if that loses nothing."""
-    try:
-        numbers = np.asarray(values)
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise SettingError(f"{name!r} must be an array of numbers: {error}") from None
-    if numbers.dtype.kind not in "biuf":
-        raise SettingError(f"{name!r} must be an array of numbers, not of {numbers.dtype}")
-    with np.errstate(invalid="ignore"):
-        cast = np.array(numbers, np.int8, ndmin=dimensions, order="C")
-    if numbers.dtype != np.int8 and (lost := cast != numbers).any():
-        raise SettingError(
-            f"{name!r} must hold whole numbers from -128 to 127, not "
-            f"{numbers.ravel()[lost.argmax()]}; {_UNCHANGED}"
-        )
-    return cast
 
 
 @cache

@@ -2,7 +2,8 @@
 
 import copy
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from array import array
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +13,7 @@ from ..errors import SettingError, shown
 from ..formats.names import as_action
 from ..formats.notation import Move
 from ..game import Game
-from ..game.settings import check_env
+from ..game.settings import as_history
 from ..typing import Bytes
 
 Decisions = tuple[int, ...]
@@ -24,11 +25,8 @@ def history_wanted(agent: Any) -> int:
     An attribute `history` that is neither a number nor "all" is the agent's own business.
     """
     wanted = getattr(agent, "history", 0)
-    if isinstance(wanted, int | np.integer) and wanted > 0:
-        return int(wanted)
-    if isinstance(wanted, str) and wanted == "all":
-        return check_env(2, {"history": "all"}).history
-    return 0
+    number = isinstance(wanted, int | np.integer) and not isinstance(wanted, bool) and wanted > 0
+    return as_history(wanted) if number or (isinstance(wanted, str) and wanted == "all") else 0
 
 
 def fresh_memory(agent: Any, count: int) -> Any:
@@ -53,32 +51,27 @@ def ask(agent: Any, observation: Mapping[str, Bytes], memory: Any) -> Any:
 
 def observe_for(agent: Any, game: Game, seat: int) -> dict[str, Bytes]:
     """A seat's observation, with the history that the agent asks for."""
-    events = history_wanted(agent)
-    return game.observe(seat, history=events) if events else game.observe(seat)
+    return game.observe(seat, history_wanted(agent))
 
 
-def earlier_decisions(
-    game: Game, seat: int, since: int = 0, start: Game | None = None
-) -> Iterator[Game]:
-    """The game as it stood at each decision that the seat has made, after `since` by anyone.
+def earlier_decisions(game: Game, start: Game | None = None) -> Iterator[tuple[Game, int]]:
+    """Replay a game: each position where a seat had a choice, with the action taken there.
 
-    `start` is an earlier position to replay from, in place of the first.
+    The position is one object that moves on. `start` is where to begin, in place of the first deal.
     """
-    decisions = tuple(game._decisions)
-    if since == len(decisions):
-        return
     past = start.copy() if start else _first_position(game)
     past.advance()
-    for number in range(len(past._decisions), len(decisions)):
-        if number >= since and past.to_move == seat:
-            yield past
-        past.advance(decisions[number])
+    for action in game._decisions[len(past._decisions) :]:
+        yield past, action
+        past.advance(action)
 
 
 def _first_position(game: Game) -> Game:
-    record = game.record()
-    rounds = [{**each, "moves": []} for each in record["rounds"]]
-    return Game.from_record({**record, "rounds": rounds}, game.edition)
+    assert game._opening is not None
+    first = game.copy()
+    first._data, first._decisions, first._histories = game._opening.copy(), array("H"), None
+    first._deal(False)
+    return first
 
 
 @dataclass
@@ -123,7 +116,7 @@ class Memories:
 
         if kept:
             kept.decisions = None
-        move = _move_by(agent, game, act)
+        move = game.move_by(act, history_wanted(agent))
         if kept:
             kept.decisions = (*game._decisions, *actions)
         return move
@@ -143,21 +136,8 @@ class Memories:
         if known is None or decisions[: len(known)] != known:
             kept.memory, known = copy.deepcopy(kept.new), ()
         kept.decisions = None
-        for past in earlier_decisions(game, seat, len(known), kept.start):
-            ask(agent, observe_for(agent, past, seat), kept.memory)
+        for past, _ in earlier_decisions(game, kept.start):
+            if past.to_move == seat and len(past._decisions) >= len(known):
+                ask(agent, observe_for(agent, past, seat), kept.memory)
         kept.decisions = decisions
         return kept
-
-
-def _move_by(agent: Any, game: Game, act: Callable[[Mapping[str, Bytes]], int]) -> Move:
-    if not history_wanted(agent):
-        return game.move_by(act)
-    ahead, seat = game.copy(), game.to_move or 0  # follows the move, to show its history
-    ahead.advance()
-
-    def act_with_history(_: Mapping[str, Bytes]) -> int:
-        action = act(observe_for(agent, ahead, seat))
-        ahead.advance(action)
-        return action
-
-    return game.move_by(act_with_history)

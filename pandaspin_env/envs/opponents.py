@@ -148,8 +148,9 @@ class Lineup:
         place = self.seating[row, seat]
         agent = self._players[place].agent
         if not self._remembered[row, seat] and self._recall(place, [row], [seat]) is not None:
-            for past in earlier_decisions(game, seat):
-                self._ask_alone(place, row, seat, observe_for(agent, past, seat))
+            for past, _ in earlier_decisions(game):
+                if past.to_move == seat:
+                    self._ask_alone(place, row, seat, observe_for(agent, past, seat))
         return self._ask_alone(place, row, seat, observe_for(agent, game, seat))
 
     def step(self, batch: BatchEnv, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
@@ -167,12 +168,22 @@ class Lineup:
             self.seating[begun] = self._next_seating[begun]
             self._drop_unseated()
 
-    def replace(self, agents: Sequence[Opponent], seating: ArrayLike) -> None:
-        """Seat other agents from each game's next `renew`. Games in play keep their own."""
-        places = _checked_seating(seating, len(agents))
+    def replace(
+        self, agents: Sequence[Opponent], seating: ArrayLike, where: ArrayLike | None = None
+    ) -> None:
+        """Seat other agents, everywhere or where flagged, from each game's next `renew`.
+
+        A game in play keeps its agents. Places in `agents` may be numbered afresh.
+        """
+        places, chosen = (
+            _checked_seating(seating, len(agents)),
+            as_flags("where", where, len(self.seating)),
+        )
         if places.shape != self.seating.shape:
             raise SettingError(f"seating must have shape {self.seating.shape}, not {places.shape}")
-        self._next_seating = np.where(places == NONE, NONE, places + len(self._players))
+        if self._next_seating is None:
+            self._next_seating = self.seating.copy()
+        self._next_seating[chosen] = np.where(places < 0, NONE, places + len(self._players))[chosen]
         self._players += [_Player(agent) for agent in agents]
         self._drop_unseated()
 

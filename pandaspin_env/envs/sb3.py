@@ -1,5 +1,6 @@
 """Stable-Baselines3's `VecEnv` over a batch of games, for MaskablePPO."""
 
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -8,7 +9,8 @@ from ..extras import require
 from ..game.settings import DEFAULT_PLAYERS, EnvSettings
 from ..typing import Array, Bytes
 from .batch import seeds_from
-from .single_seat_batch import Opponents, SingleSeatBatch, refuse_records
+from .seating import Opponents
+from .single_seat_batch import SingleSeatBatch, refuse_records
 
 require("train", "stable_baselines3")
 
@@ -16,9 +18,28 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices 
 
 __all__ = ["PandaSpinVecEnv"]
 
+_METHODS = ("action_masks", "set_opponents")  # those that each game has
+
 
 class PandaSpinVecEnv(VecEnv):
-    """The learner plays seat 0 of every game. The spaces are those of `PandaSpin-v0`."""
+    """The learner plays seat 0 of every game. The spaces are those of `PandaSpin-v0`.
+
+    Args:
+        games: How many.
+        players: Seats in each game, 2 to 5.
+        opponents: As for `SingleSeatEnv`. Each is asked about many games at once if it can be.
+        seed: Decides the games and seeds the opponents, as `seed()` does.
+        threads: As for `BatchEnv`.
+        **settings: As for `pandaspin_v0.env`.
+
+    Raises:
+        SettingError: A setting or an opponent is not one of those allowed.
+
+    Example:
+        >>> envs = PandaSpinVecEnv(8, players=2, opponents="greedy", seed=0)
+        >>> observations = envs.reset()
+        >>> observations, rewards, dones, infos = envs.step(envs.action_masks().argmax(axis=1))
+    """
 
     render_mode = None
 
@@ -34,7 +55,7 @@ class PandaSpinVecEnv(VecEnv):
         self._seated = SingleSeatBatch(games, players, opponents, seed, threads, **settings)
         self._actions: Any = None
         batch = self._seated.batch
-        super().__init__(batch.games, batch.single_observation_space, batch.single_action_space)
+        super().__init__(batch.games, self._seated.observation_space, batch.single_action_space)
         if seed is not None:
             self.seed(seed)
 
@@ -44,7 +65,10 @@ class PandaSpinVecEnv(VecEnv):
         return self._seeds
 
     def reset(self) -> dict[str, Bytes]:
-        refuse_records(*self._options)
+        """Begin new games. The seeds and options that were set are used once."""
+        options = self._options
+        self._reset_options()
+        refuse_records(*options)
         self._seated.reset(None if self._seeds[0] is None else self._seeds)  # type: ignore[arg-type]
         self._reset_seeds()
         return self._seated.observe()
@@ -55,7 +79,7 @@ class PandaSpinVecEnv(VecEnv):
     def step_wait(self) -> tuple[dict[str, Bytes], Array, Array, list[dict[str, Any]]]:
         turn = self._seated.step(self._actions)
         done = turn.terminated | turn.truncated
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
         for row, final in zip(np.flatnonzero(done), turn.finals(), strict=True):
             infos[row] = {
                 "terminal_observation": final,
@@ -65,7 +89,21 @@ class PandaSpinVecEnv(VecEnv):
         return turn.observation, turn.reward, done, infos
 
     def action_masks(self) -> Array:
-        return self._seated.batch._latest().action_mask.astype(bool)
+        """Which actions are legal in each game, as booleans."""
+        return self._seated.action_masks()
+
+    def set_opponents(self, opponents: Opponents, indices: VecEnvIndices = None) -> None:
+        """Replace the opponents. Each game in play keeps its own until it ends or is reset.
+
+        If the new ones ask for more history than any before them, `reset` must come next.
+
+        Args:
+            opponents: As for the constructor.
+            indices: The games whose opponents change. None is all.
+        """
+        chosen, unseen = np.zeros((2, self.num_envs), bool)
+        chosen[self._rows(indices)] = True
+        self._seated.set_opponents(opponents, chosen, unseen)
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -73,7 +111,12 @@ class PandaSpinVecEnv(VecEnv):
     # SB3 expects an environment object behind each row. This object stands for them all.
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        rows = self._rows(indices)
+        if attr_name in _METHODS:
+            return [partial(self._call_one, attr_name, row) for row in rows]
+        if callable(value := getattr(self, attr_name)):
+            raise AttributeError(f"the games of a batch have no method {attr_name!r}")
+        return [value for _ in rows]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         raise AttributeError(f"the games of a batch have no attribute {attr_name!r} to set")
@@ -81,10 +124,19 @@ class PandaSpinVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
-        if method_name != "action_masks":
+        if method_name not in _METHODS:
             raise AttributeError(f"the games of a batch have no method {method_name!r}")
+        if method_name == "set_opponents":
+            self.set_opponents(*args, **kwargs, indices=indices)
+            return [None for _ in self._rows(indices)]
         masks = self.action_masks()
-        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        return list(masks if indices is None else masks[self._rows(indices)])
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [False for _ in self._rows(indices)]
+
+    def _rows(self, indices: VecEnvIndices) -> list[int]:
+        return [range(self.num_envs)[index] for index in self._get_indices(indices)]
+
+    def _call_one(self, method_name: str, row: int, *args: Any, **kwargs: Any) -> Any:
+        return self.env_method(method_name, *args, indices=row, **kwargs)[0]

@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 import gymnasium
 
+from ..constants import NONE, SKIP
 from ..errors import IllegalMoveError, SettingError
 from ..formats.arguments import as_seed
 from ..game import Game
@@ -12,11 +13,31 @@ from ..render.modes import RENDER_FPS, RENDER_MODES, Renderer
 from ..typing import Array, Bytes
 from . import spaces
 from .aec import PandaSpinEnv, option
-from .single_seat_batch import LEARNER, Opponents, by_seat, checked_actions, reseed
+from .opponents import Lineup
+from .seating import LEARNER, Opponents, reseed, seated
 
 
 class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
-    """The learner plays seat 0. `opponents` is an agent, one a seat, or None for random."""
+    """`PandaSpin-v0`: the learner plays seat 0, and the opponents move inside `step`.
+
+    The observations and actions are those of `pandaspin_v0`. The mask of an episode's last
+    observation allows only `skip`, so that a masked policy can be run on it.
+
+    Args:
+        players: Seats at the table, 2 to 5.
+        opponents: One agent, or a list with one for each other seat. An agent is an object with
+            `act`, a name or anything else that `pandaspin_agents.make` takes, or None for random.
+        render_mode: `human`, `ansi`, `rgb_array` or None.
+        **settings: As for `pandaspin_v0.env`.
+
+    Raises:
+        SettingError: A setting or an opponent is not one of those allowed.
+
+    Example:
+        >>> env = gymnasium.make("pandaspin_env:PandaSpin-v0", players=2, opponents="greedy")
+        >>> observation, info = env.reset(seed=0)
+        >>> observation, reward, *_ = env.step(observation["action_mask"].argmax())
+    """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
@@ -28,34 +49,43 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
         **settings: Unpack[EnvSettings],
     ) -> None:
         self._table = PandaSpinEnv(players, **settings)
-        setup = self._table._episodes.setup
-        self._opponents = by_seat(opponents, setup.players, setup.edition)
+        self._lineup = Lineup(*self._seated(opponents))
         self._renderer = Renderer(render_mode)
         self._me = self._table.possible_agents[LEARNER]
         self._reward = 0.0
         self.render_mode = self._renderer.mode
-        self.observation_space = spaces.observation_space()
+        self.observation_space = self._table.observation_space(self._me)
         self.action_space = spaces.action_space()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "_opponents" in state:  # as release 0.1.0 stored it
+            self._lineup = Lineup(*self._seated(vars(self).pop("_opponents")))
 
     @property
     def game(self) -> Game:
+        """The game in play. Read it or copy it; move only through `step`."""
         self._table._need_reset()
         return self._table.game
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Bytes], dict[str, Any]]:
+        """Begin this seed's game, or the next of the series, or go on from `options["record"]`."""
         self._table.reset(seed, options)
+        self._lineup.renew()
         if seed is not None:
             super().reset(seed=(seed := as_seed(seed)))
-            reseed(self._opponents, seed)
+            reseed(self._lineup, seed)
         self._reward = self._answer()
         while not self._table._live and option(options, "record") is None:
             self._table.reset()  # that game ended before the learner had a choice
+            self._lineup.renew()
             self._reward = self._answer()
         return self._show(), {}
 
     def step(self, action: int) -> tuple[dict[str, Bytes], float, bool, bool, dict[str, Any]]:
+        """Take an action, and play on to the learner's next decision or the episode's end."""
         table, me = self._table, self._me
         if not table._live:
             raise IllegalMoveError("no episode is in play; call reset()")
@@ -68,7 +98,11 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
 
     def action_masks(self) -> Array:
         """Which actions are legal, as sb3-contrib asks for them."""
-        return self._table.observe(self._me)["action_mask"].astype(bool)
+        return self._observe()["action_mask"].astype(bool)
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Replace the opponents, from the next `reset`. The game in play keeps its own."""
+        self._lineup.replace(*self._seated(opponents))
 
     def render(self) -> Any:
         """The table as the learner sees it."""
@@ -77,16 +111,18 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
     def close(self) -> None:
         self._renderer.close()
 
+    def _seated(self, opponents: Opponents) -> tuple[list[Any], Array]:
+        setup = self._table._episodes.setup
+        return seated(opponents, 1, setup.players, setup.edition, self._table._seed)
+
     def _answer(self) -> float:
         """Let the opponents move, and return what the learner earns meanwhile."""
         table, reward = self._table, 0.0
         while table._live and (name := table.agent_selection) != self._me:
-            seen = table.observe(name)
-            opponent = self._opponents[table.possible_agents.index(name) - 1]
-            if opponent is None:
-                action = self.np_random.choice(seen["action_mask"].nonzero()[0])
+            if self._lineup.seating[0, table.possible_agents.index(name)] == NONE:
+                action = self.np_random.choice(table.game.legal_actions())
             else:
-                action = checked_actions(opponent, opponent.act(seen), seen["action_mask"])
+                action = self._lineup.act_in(table.game)
             table.step(int(action))
             reward += table.rewards[self._me]
         return reward
@@ -94,4 +130,10 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
     def _show(self) -> dict[str, Bytes]:
         if self.render_mode == "human":
             self.render()
-        return self._table.observe(self._me)
+        return self._observe()
+
+    def _observe(self) -> dict[str, Bytes]:
+        seen = self._table.observe(self._me)
+        if not self._table._live:
+            seen["action_mask"][SKIP] = 1
+        return seen

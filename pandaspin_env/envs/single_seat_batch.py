@@ -4,57 +4,22 @@ The vector and SB3 environments are both this, in their libraries' terms.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..constants import NONE, SKIP
 from ..errors import IllegalMoveError, SettingError, shown
-from ..formats.editions import Edition
-from ..game.settings import EnvSettings
+from ..formats.arguments import whole
+from ..game.settings import EnvSettings, check_env
 from ..typing import Array, Bytes
+from . import spaces
 from .aec import option
 from .batch import BatchEnv, Step, as_flags
-
-# The starter is drawn at random and observations are relative, so seat 0 is like any other.
-LEARNER = 0
-
-
-class Opponent(Protocol):
-    """What plays the other seats.
-
-    If it has `reseed(seed)`, a seeded reset calls that. If it has an `edition`, that is set.
-    """
-
-    def act(self, observation: Mapping[str, Bytes]) -> Any:
-        """An action for an observation, or an array of them for a batch."""
-
-
-Opponents = Opponent | Sequence[Opponent] | None
-
-
-def by_seat(opponents: Opponents, players: int, edition: Edition) -> list[Opponent | None]:
-    """The opponent of each seat after the learner's. None plays at random."""
-    several = isinstance(opponents, Sequence) and not isinstance(opponents, str)
-    seats: list[Any] = list(opponents) if several else [opponents] * (players - 1)  # type: ignore[arg-type]
-    if len(seats) != players - 1:
-        raise SettingError(f"{players} players need {players - 1} opponents, not {len(seats)}")
-    for opponent in seats:
-        if opponent is not None and not callable(getattr(opponent, "act", None)):
-            raise SettingError(
-                f"an opponent needs an act() method, which {shown(opponent)} lacks; "
-                "pandaspin_agents.make(name) returns one"
-            )
-    for opponent in seats:
-        if isinstance(getattr(opponent, "edition", None), Edition) and opponent.edition != edition:
-            opponent.edition = edition
-    return seats
-
-
-def reseed(opponents: Sequence[Opponent | None], seed: int) -> None:
-    for seat, opponent in enumerate(opponents, 1):
-        if opponent is not None and hasattr(opponent, "reseed"):
-            opponent.reseed(int(np.random.SeedSequence([seed, seat]).generate_state(1)[0]))
+from .opponents import Lineup, Opponent
+from .seating import LEARNER as LEARNER
+from .seating import Opponents, reseed, seated
 
 
 def refuse_records(*options: Mapping[str, Any] | None) -> None:
@@ -80,6 +45,11 @@ class Turn(NamedTuple):
 
 
 class SingleSeatBatch:
+    """The learner's seat of each game. Between calls, the learner is to move in all of them."""
+
+    history = 0  # the learner's. The batch keeps more if an opponent asks for more.
+    _outgrown = False  # new opponents needed more history, so the games were given up
+
     def __init__(
         self,
         games: int,
@@ -89,31 +59,66 @@ class SingleSeatBatch:
         threads: int | None = None,
         **settings: Unpack[EnvSettings],
     ) -> None:
-        self.batch = batch = BatchEnv(games, players, seed, threads, **settings)
-        self._opponents = seats = by_seat(opponents, batch.players, batch.edition)
-        # Each different opponent, with a flag for each seat that it plays.
-        self._players = [
-            (opponent, np.array([False, *(each is opponent for each in seats)]))
-            for opponent in {id(each): each for each in seats}.values()
-        ]
+        episodes, games = check_env(players, settings), whole("games", games, 1)
+        self.history = episodes.history
+        self.observation_space = spaces.observation_space(self.history)
+        self._lineup = Lineup(*seated(opponents, games, players, episodes.setup.edition))
+        settings["history"] = max(self.history, self._lineup.history)
+        self.batch = BatchEnv(games, players, seed, threads, **settings)
         self._carried = np.zeros(games, np.float32)  # earned before the learner's first decision
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_opponents" in state:  # as release 0.1.0 stored it
+            batch, _ = state["batch"], state.pop("_players")
+            places = seated(state.pop("_opponents"), batch.games, batch.players, batch.edition)
+            state["_lineup"] = Lineup(*places)
+        vars(self).update(state)
 
     def reset(
         self, seed: int | Sequence[int] | None = None, where: ArrayLike | None = None
     ) -> None:
         step = self.batch.reset(seed, where)
+        self._lineup.renew(where)
         if seed is not None:
-            reseed(self._opponents, int(self.batch.seeds[0]))
-        self._carried[as_flags("where", where, self.batch.games)] = 0
-        self._open(step)
+            reseed(self._lineup, int(self.batch.seeds[0]))
+        self._begin(step, where)
+
+    def set_opponents(self, opponents: Opponents, where: ArrayLike | None, unseen: Array) -> bool:
+        """Seat new opponents in each next game, and in the games that the learner has not seen.
+
+        Returns whether the games in play go on. They cannot if more history is now needed.
+        """
+        batch, begun = self.batch, self.batch._step is not None
+        chosen, seed = as_flags("where", where, batch.games), int(batch.seeds[0]) if begun else None
+        places = seated(opponents, batch.games, batch.players, batch.edition, seed)
+        self._lineup.replace(*places, chosen)
+        if self._lineup.history > batch.history:
+            if begun:
+                batch.reset()  # on to the next seeds
+            batch.history, batch._step = self._lineup.history, None
+            batch._make_histories()
+            self._outgrown |= begun
+        if batch._step is None:
+            self._lineup.renew()
+            self._carried[:] = 0
+        elif (again := chosen & unseen).any():
+            self._lineup.renew(again)
+            self._begin(batch.reset(batch.seeds.tolist(), again), again)
+        return batch._step is not None
 
     def observe(self) -> dict[str, Bytes]:
         step = self._learners_turn()
-        return {"observation": step.observation.copy(), "action_mask": step.action_mask.copy()}
+        seen = {"observation": step.observation.copy(), "action_mask": step.action_mask.copy()}
+        if self.history and step.history is not None:
+            seen["history"] = step.history[:, -self.history :].copy()
+        return seen
+
+    def action_masks(self) -> Array:
+        return self._learners_turn().action_mask.astype(bool)
 
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Turn:
         self._learners_turn()
-        step, games = self.batch.step(actions, where), self.batch.games
+        step, games = self._lineup.step(self.batch, actions, where), self.batch.games
         moved = as_flags("where", where, games)
         reward = np.where(moved, self._carried, np.float32(0))
         self._carried[moved] = 0
@@ -129,14 +134,24 @@ class SingleSeatBatch:
                 break
             step = self._answer(step, waiting)
         final = self.batch.observe(LEARNER, ended, final=True)
+        final["action_mask"][:, SKIP] = 1
+        if "history" in final:
+            history = final.pop("history")
+            final |= {"history": history[:, -self.history :].copy()} if self.history else {}
         self._open(step)
         return Turn(self.observe(), reward, terminated, truncated, won, final)
 
     def _learners_turn(self) -> Step:
+        if self._outgrown:
+            raise SettingError("the new opponents need more history than was kept; call reset()")
         step = self.batch._latest()
         if step.seat.any():
             raise SettingError("an opponent did not finish its move; call reset()")
         return step
+
+    def _begin(self, step: Step, where: ArrayLike | None) -> None:
+        self._carried[as_flags("where", where, self.batch.games)], self._outgrown = 0, False
+        self._open(step)
 
     def _open(self, step: Step) -> None:
         """Play new games up to the learner's first decision. One that has none is passed over."""
@@ -147,18 +162,10 @@ class SingleSeatBatch:
 
     def _answer(self, step: Step, waiting: Array) -> Step:
         """One decision of the opponents in each waiting game, with one call for each opponent."""
-        actions = np.zeros(self.batch.games, np.int64)
-        for opponent, plays in self._players:
-            rows = (waiting & plays[step.seat]).nonzero()[0]
-            if opponent is None:
-                actions[rows] = self.batch.sample()[rows]
-            elif len(rows):
-                seen = {
-                    "observation": step.observation[rows],
-                    "action_mask": step.action_mask[rows],
-                }
-                actions[rows] = checked_actions(opponent, opponent.act(seen), seen["action_mask"])
-        return self.batch.step(actions, waiting)
+        actions = self._lineup.act(step, waiting)
+        if (self._lineup.seating[:, 1:] == NONE).any():
+            actions = np.where(actions == NONE, self.batch.sample(), actions)
+        return self._lineup.step(self.batch, actions, waiting)
 
 
 def checked_actions(opponent: Opponent, answer: Any, masks: Bytes) -> Array:

@@ -8,14 +8,15 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space, create_empty_array
 from numpy.typing import ArrayLike
 
-from ..engine.rules.actions import SKIP
+from ..constants import SKIP
 from ..errors import IllegalMoveError, SettingError, shown, unknown
 from ..formats.arguments import as_seed, whole
 from ..game.settings import DEFAULT_PLAYERS, EnvSettings
 from ..typing import Array, Bytes
 from .aec import option
 from .batch import as_flags
-from .single_seat_batch import Opponents, SingleSeatBatch, Turn, refuse_records
+from .seating import Opponents
+from .single_seat_batch import SingleSeatBatch, Turn, refuse_records
 
 Observations = dict[str, Bytes]
 Seeds = int | Sequence[int | None] | None
@@ -25,6 +26,23 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
     """Seat 0 of each game, with the seeding and autoreset rules of `SyncVectorEnv`.
 
     A row that shows a finished game allows only `skip`, so that a masked policy can act on it.
+
+    Args:
+        num_envs: How many games.
+        players: Seats in each game, 2 to 5.
+        opponents: As for `SingleSeatEnv`. Each is asked about many games at once if it can be.
+        autoreset_mode: `NextStep`, `SameStep` or `Disabled`, as in Gymnasium.
+        threads: As for `BatchEnv`.
+        render_mode: Only None.
+        **settings: As for `pandaspin_v0.env`.
+
+    Raises:
+        SettingError: A setting or an opponent is not one of those allowed.
+
+    Example:
+        >>> envs = PandaSpinVectorEnv(8, players=2, opponents="greedy")
+        >>> observations, infos = envs.reset(seed=0)
+        >>> observations, rewards, *_ = envs.step(observations["action_mask"].argmax(axis=1))
     """
 
     def __init__(
@@ -47,13 +65,19 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         self.metadata = {"autoreset_mode": self._mode, "render_modes": []}
         self.num_envs = games = whole("num_envs", num_envs, 1)
         self._seated = SingleSeatBatch(games, players, opponents, None, threads, **settings)
-        self.single_observation_space = self._seated.batch.single_observation_space
+        self.single_observation_space = self._seated.observation_space
         self.single_action_space = self._seated.batch.single_action_space
         self.observation_space = batch_space(self.single_observation_space, games)
         self.action_space = batch_space(self.single_action_space, games)
         # The batch restarts a game at once. These rows still show the old one's end.
         self._held = np.zeros(games, bool)
         self._final: Any = create_empty_array(self.single_observation_space, games)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Release 0.1.0 stored these masks empty.
+        self._final = {key: rows.copy() for key, rows in self._final.items()}
+        self._final["action_mask"][:, SKIP] = 1
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
@@ -63,7 +87,8 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         chosen = as_flags("reset_mask", option(options, "reset_mask"), self.num_envs)
         seeds = self._seed_each(seed)
         seeded = chosen & [each is not None for each in seeds]
-        self._seated.reset(None, chosen & ~seeded & ~self._held)
+        if not seeded.all():
+            self._seated.reset(None, chosen & ~seeded & ~self._held)
         if seeded.any():
             super().reset(seed=seeds[seeded.argmax()])
             self._seated.reset([each or 0 for each in seeds], seeded)
@@ -71,6 +96,7 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         return self._show(self._seated.observe()), {}
 
     def step(self, actions: ArrayLike) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
+        """Take an action in each game, and play on to the learner's next decision."""
         if self._mode == AutoresetMode.DISABLED and self._held.any():
             raise IllegalMoveError(
                 f"game {self._held.argmax()} is over; restart it with options['reset_mask']"
@@ -93,6 +119,37 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         """Which actions are legal, as booleans."""
         return self._show(self._seated.observe())["action_mask"].astype(bool)
 
+    def set_opponents(self, opponents: Opponents, where: ArrayLike | None = None) -> None:
+        """Replace the opponents. Each game in play keeps its own until it ends or is reset.
+
+        If the new ones ask for more history than any before them, `reset` must come next.
+
+        Args:
+            opponents: As for the constructor.
+            where: A flag for each game, to replace only some games' opponents.
+        """
+        if not self._seated.set_opponents(opponents, where, self._held):
+            self._held[:] = False
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """As `SyncVectorEnv.call`, for `action_masks`, `set_opponents` and the spaces."""
+        if name == "action_masks":
+            return tuple(self.action_masks(*args, **kwargs))
+        if name == "set_opponents":
+            self.set_opponents(*args, **kwargs)
+            return (None,) * self.num_envs
+        if name in ("observation_space", "action_space"):
+            return (getattr(self, f"single_{name}"),) * self.num_envs
+        if name == "render_mode":
+            return (None,) * self.num_envs
+        raise AttributeError(
+            f"the games of a batch have no {name!r}; use vectorization_mode='sync'"
+        )
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """As `SyncVectorEnv.get_attr`, which is `call` with no arguments."""
+        return self.call(name)
+
     def _seed_each(self, seed: Seeds) -> list[int | None]:
         if not isinstance(seed, list | tuple | np.ndarray):
             first = None if seed is None else as_seed(seed)  # type: ignore[arg-type]
@@ -105,7 +162,6 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         if self._held.any():
             for key, rows in observations.items():
                 rows[self._held] = self._final[key][self._held]
-            observations["action_mask"][self._held, SKIP] = 1
         return observations
 
 

@@ -12,7 +12,7 @@ from pandaspin_env.envs.sb3 import PandaSpinVecEnv
 
 NAME, GAMES = "pandaspin_env:PandaSpin-v0", 4
 ENDINGS = [
-    {"players": 2, "reward": "points", "max_cycles": 70},
+    {"players": 2, "reward": "points", "max_cycles": 70, "history": 6},
     {"players": 4, "episode": "round", "max_cycles": 60, "variant": True},
     {"players": 5, "reward": "points", "max_cycles": 3},
 ]
@@ -40,13 +40,15 @@ def test_the_vector_environment_does_what_sync_vector_env_does(mode, settings):
         sync.action_space,
     )
 
+    for name in ("observation_space", "action_space", "render_mode"):
+        assert ours.get_attr(name) == sync.get_attr(name)
+
     def agree(seen, expected):
         assert seen in ours.observation_space
-        assert (seen["observation"] == expected["observation"]).all()
-        over = ~expected["action_mask"].any(axis=1)
-        assert (seen["action_mask"][~over] == expected["action_mask"][~over]).all()
-        assert (seen["action_mask"][over].sum(axis=1) == 1).all()
+        assert data_equivalence(seen, expected)
+        assert seen["action_mask"].any(axis=1).all()
         assert (ours.action_masks() == seen["action_mask"]).all()
+        assert data_equivalence(ours.call("action_masks"), sync.call("action_masks"))
         return seen
 
     def reset(seed=None, **options):
@@ -86,9 +88,15 @@ def test_the_sb3_environment_does_what_dummy_vec_env_does(settings):
         assert data_equivalence(seen, dict(expected))
         assert rewards == pytest.approx(expected_rewards, abs=1e-5)
         assert (dones == expected_dones).all()
-        for row in np.flatnonzero(dones):
-            assert data_equivalence(infos[row], expected_infos[row])
-            endings += 1
+        assert data_equivalence(infos, expected_infos)
+        endings += dones.sum()
+    for indices in (None, 2, [3, -4]):
+        masks = [
+            [each() for each in envs.get_attr("action_masks", indices)] for envs in (ours, dummy)
+        ]
+        assert data_equivalence(*masks)
+        for name in ("observation_space", "action_space", "render_mode"):
+            assert ours.get_attr(name, indices) == dummy.get_attr(name, indices)
     assert endings >= GAMES
 
 
@@ -106,6 +114,7 @@ def test_a_batch_refuses_a_record_rather_than_ignore_it():
     for reset in (sb3.reset, lambda: make_vector().reset(options=options)):
         with pytest.raises(SettingError, match="record"):
             reset()
+    assert sb3.reset()["action_mask"].any()  # options are used once
 
 
 class Cheat:
@@ -131,8 +140,10 @@ def test_an_opponents_illegal_action_is_an_error_and_never_the_learners_win(make
 
 @pytest.mark.parametrize("make", [make_single, make_vector, PandaSpinVecEnv])
 def test_bad_opponents_are_named(make):
-    with pytest.raises(SettingError, match="'greedy' lacks"):
-        make(opponents="greedy")
+    with pytest.raises(SettingError, match="did you mean 'greedy'"):
+        make(opponents="gredy")
+    with pytest.raises(SettingError, match="3 is not an agent"):
+        make(opponents=3)
     with pytest.raises(SettingError, match="3 players need 2 opponents, not 1"):
         make(opponents=[None])
 

@@ -92,12 +92,18 @@ def play_batch(batch):
     return digests(observations=observations, rewards=rewards, seeds=batch.seeds, end=batch.state())
 
 
+def as_released(last):
+    """An episode's last mask now allows `skip`. The release's empty one broke masked policies."""
+    assert set(np.flatnonzero(last["action_mask"])) <= {71}
+    return {**last, "action_mask": 0 * last["action_mask"]}
+
+
 def play_single_seat(env):
     observations, rewards, records = [], [], []
     seen = env.unwrapped.game.observe(0)
     for _ in range(STEPS):
         seen, reward, terminated, truncated, info = env.step(pick(seen))
-        observations.append(digest(seen))
+        observations.append(digest(as_released(seen) if terminated or truncated else seen))
         rewards.append([reward, terminated, truncated, info])
         if terminated or truncated:
             records.append(env.unwrapped.game.record())
@@ -112,6 +118,11 @@ def play_vector(envs):
     seen = {"observation": masks, "action_mask": masks}
     for _ in range(STEPS):
         seen, *outcome = envs.step(pick(seen))
+        for info in outcome[-1] if isinstance(outcome[-1], list) else ():
+            if "terminal_observation" in info:
+                info["terminal_observation"] = as_released(info["terminal_observation"])
+            else:  # the release left this out, against SB3's contract
+                assert not info.pop("TimeLimit.truncated", False)
         observations.append(digest(seen))
         rewards.append(digest(outcome))
     return digests(observations=observations, rewards=rewards)

@@ -8,8 +8,7 @@ from pandaspin_env.typing import Array, Bytes
 
 from ..base import misfit
 from ..compiled.redeals import new_games, play_all, redeal_all, steps_to_observer
-from .critic import SeatCritic
-from .network import Network, legal_scores
+from .architecture import Critic, Policy
 
 
 class Rollouts:
@@ -26,16 +25,12 @@ class Rollouts:
     def play(self, actions: Array) -> None:
         play_all(self.games, self.edition.packed, actions, self.positions, self.masks, self.rewards)
 
-    def follow(self, policy: Network) -> None:
+    def follow(self, policy: Policy) -> None:
         """One decision in each game, made from the observation of the seat to move."""
         observations = self.positions[:, :OBSERVATION_SIZE]
-        self.play(legal_scores(policy, observations, self.masks).argmax(axis=1))
+        self.play(policy.scores(observations, self.masks, self.edition).argmax(axis=1))
 
-    def values(self, critic: Network | SeatCritic) -> Array:
+    def values(self, critic: Critic) -> Array:
         """The observer's reward in each game that is over, and what it can expect in the rest."""
-        seats = steps_to_observer(self.games)
-        if isinstance(critic, SeatCritic):
-            expected = critic.values(self.positions, seats, self.edition)
-        else:
-            expected = critic(self.positions)[np.arange(len(seats)), seats]
+        expected = critic.values(self.positions, steps_to_observer(self.games), self.edition)
         return np.where(self.rewards[:, 0], self.rewards[:, 0], expected)

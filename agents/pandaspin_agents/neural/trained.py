@@ -10,7 +10,6 @@ from pandaspin_env.typing import Array, Bytes, FilePath
 
 from ..policy import NetworkAgent, tempered
 from .checkpoints import SHIPPED, Checkpoint
-from .network import legal_scores
 from .rollouts import Rollouts
 
 REDEALS = 64
@@ -55,7 +54,8 @@ class TrainedAgent(NetworkAgent):
         return self.checkpoint.critic is None  # dmc
 
     def _logits(self, observations: Bytes, masks: Bytes, temperature: float) -> Array:
-        return tempered(legal_scores(self.checkpoint.policy, observations, masks), temperature)
+        scores = self.checkpoint.policy.scores(observations, masks, self.edition)
+        return tempered(scores, temperature)
 
     def _values(self, observations: Bytes, masks: Bytes) -> Array:
         critic, values = self.checkpoint.critic, np.zeros(len(masks))

@@ -13,7 +13,6 @@ from pandaspin_env.formats.arguments import SEEDS, whole
 from pandaspin_env.typing import Array, Bytes, FilePath
 
 from ..base import Assessment, one_hot
-from ..neural.network import legal_scores
 from ..neural.rollouts import Rollouts
 from ..neural.trained import TrainedAgent
 from ..observations import as_rows
@@ -62,7 +61,7 @@ class ChampionAgent(TrainedAgent):
         self, observations: Bytes, masks: Bytes, rng: np.random.Generator
     ) -> tuple[Array, Array]:
         """Each row's action and value. The value is NaN where one action was the clear choice."""
-        scores = legal_scores(self.checkpoint.policy, observations, masks)
+        scores = self.checkpoint.policy.scores(observations, masks, self.edition)
         actions, values = scores.argmax(axis=1), np.full(len(masks), np.nan)
         # These products are small. On a busy machine, BLAS threads make them many times slower.
         with _thread_pools().limit(limits=1, user_api="blas"):
