@@ -11,6 +11,8 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from pandaspin_agents import Agent, make
 from pandaspin_agents.text import TextAgent
@@ -18,6 +20,7 @@ from pandaspin_env import Game
 from pandaspin_env.render.views import Card, Seat, View
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.play.protocol import COMMANDS, MAX_LINE, Engine, NamedAgent
+from support.fuzzing import VALUES, seeded
 from support.remembering import Historian, Recurrent
 from support.stacking import dealt
 
@@ -151,6 +154,21 @@ def test_a_bad_line_gets_an_error_and_changes_nothing(request_, reason):
     assert reason in reply["error"]
     for command in ("record", "choose", "new", "record"):
         assert ask(command) == undisturbed(command)
+
+
+KEYS = [(name, key) for name, each in COMMANDS.items() for key in (*each.required, *each.optional)]
+
+
+@seeded(60)
+@given(st.sampled_from(KEYS), VALUES)
+def test_any_value_gets_a_reply(place, value):
+    (command, key), ask = place, client()
+    ask("new", record=RECORD)
+    needed = {"seat": 0, "move": "single 4: fire-4"}
+    request = {name: needed[name] for name in COMMANDS[command].required} | {key: value}
+    reply = ask(json.dumps(request | {"command": command}, default=str).encode())
+    assert reply
+    assert "error" not in reply or ask("record") == {"record": RECORD}
 
 
 def test_there_is_no_game_until_one_is_begun():

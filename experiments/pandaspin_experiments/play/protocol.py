@@ -94,7 +94,7 @@ class Engine:
         settings = {name: request[name] for name in _SETTINGS if name in request}
         seed = request.get("seed")
         if seed is None:
-            seed = np.random.default_rng([self._seed, self._games_begun]).integers(SEEDS)
+            seed = int(np.random.default_rng([self._seed, self._games_begun]).integers(SEEDS))
         if "record" not in request:
             game = Game(seed=seed, edition=self._edition, **settings)
         elif settings:
