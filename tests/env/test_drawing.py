@@ -82,3 +82,12 @@ def test_names_with_markup_stay_text():
 def test_the_rules_of_a_trick_are_drawn():
     view = replace(Game(2, 0).view(), inverted=True, forbidden=True)
     assert "Lower beats higher in this trick. Bombs and element" in words_in(table_svg(view))
+
+
+@pytest.mark.parametrize("narrow", [False, True])
+def test_the_picture_says_how_the_game_is_won_and_why_a_tie_went_as_it_did(narrow):
+    view = Game(2, 0).view(0)
+    goal = "When a round ends with someone on 15 points or more, the most points wins."
+    assert goal in words_in(table_svg(view, narrow=narrow))
+    tied = words_in(table_svg(replace(view, to_move=None, winner=1), narrow=narrow))
+    assert "Seat 1 won the game. You and seat 1 tied on 1 point, and a tie goes to" in tied

@@ -6,8 +6,12 @@ import sys
 import pexpect
 import pytest
 
+from pandaspin_agents import make
 from pandaspin_env import Game
 from pandaspin_experiments.cli import main
+from pandaspin_experiments.play.options import SessionOptions
+from support.faulty import ILLEGAL, RAISING
+from support.remembering import plain_loop
 from support.serving import MARKUP, saved
 from support.stacking import dealt
 
@@ -133,6 +137,8 @@ def test_a_saved_game_cannot_choose_code_to_run(type_in, tmp_path, name):
     [
         ("--opponents greedy random", "2 players means 1 opponent, but 2 are named"),
         ("--opponents gredy", "did you mean 'greedy'"),
+        ("--players 3 --opponents a=greedy a=random", "the name 'a' is taken"),
+        ("--opponents person=greedy", "the name 'person' is taken"),
         ("--seat 2", "seat must be a whole number from 0 to 1"),
         ("--resume missing.json", "missing.json cannot be read"),
         ("--resume missing.json --players 3", "keeps its settings"),
@@ -141,3 +147,88 @@ def test_a_saved_game_cannot_choose_code_to_run(type_in, tmp_path, name):
 )
 def test_a_bad_option_is_named(type_in, options, reason):
     assert reason in type_in(options=options.split(), status=2)
+
+
+@pytest.mark.parametrize(("agent", "reason"), [(RAISING, "KeyError"), (ILLEGAL, "illegal move")])
+def test_an_agent_that_fails_loses_no_game(type_in, tmp_path, agent, reason):
+    record = saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path)
+    options = ["--resume", record, "--opponents", f"mine={agent}", "--adviser", agent]
+    hint, move = type_in("hint", "single 3: fire-3", options=options, status=2).split("\n> ")[1:]
+    assert reason in hint
+    assert reason in move.partition("pandaspin play: agent 'mine'")[2]
+    assert f"pandaspin play --resume {SAVE} --opponents mine={agent}" in move
+    assert moves_in(SAVE) == ["single 3: fire-3"]
+    assert "Seat 1 bet a single 5" in type_in(options=[*QUICK, "--resume", SAVE])
+
+
+@pytest.mark.parametrize("last", [KeyboardInterrupt, "single 4: fire-4"])
+def test_a_second_window_never_overwrites_the_first_ones_moves(tmp_path, monkeypatch, last):
+    game = dealt("fire-3 fire-4 fire-5", "wood-5 wood-6 wood-7")
+    record = saved(game, tmp_path, agents=["person", "greedy"])
+    command = ["play", *QUICK, "--resume", str(record)]
+    lines = ["wait", "single 3: fire-3", "quit", last, "quit"]
+
+    def read(prompt):
+        if lines[0] == "wait":  # while the other window plays
+            del lines[0]
+            main(command)
+        if (line := lines.pop(0)) is KeyboardInterrupt:
+            raise line
+        return line
+
+    monkeypatch.setattr("builtins.input", read)
+    main(command)
+    assert moves_in(record)[0] == "single 3: fire-3"
+    assert os.path.exists(SAVE) == (last is not KeyboardInterrupt)
+    assert last is KeyboardInterrupt or moves_in(SAVE)[0] == last
+
+
+def test_a_name_is_shown_saved_and_resumed_whatever_its_bytes(type_in):
+    options = ["--opponents", "b\udce9a=greedy", "--adviser", "me=greedy", "--save", "\udce9.json"]
+    assert "Seat 1, b?a" in type_in("hint", options=options)
+    assert "Seat 1, b?a" in type_in(options=["--resume", "\udce9.json", "--adviser", "greedy"])
+
+
+def test_a_built_in_name_for_a_class_is_not_resumed_as_the_built_in_agent(type_in):
+    type_in(options=[*QUICK, "--opponents", "greedy=support.remembering:Plain"])
+    assert "not a built-in agent" in type_in(options=["--resume", SAVE], status=2)
+
+
+def test_the_levels_are_offered_and_resumed(type_in, monkeypatch):
+    monkeypatch.setattr("pandaspin_agents.LEVELS", ("easy", "medium", "hard"))
+    monkeypatch.setattr("pandaspin_agents.make", lambda _, *more: make("greedy", *more))
+    assert "--opponents easy, medium or hard" in type_in(options=["--opponents", "easy"])
+    assert "Seat 1, easy" in type_in(options=["--resume", SAVE])
+
+
+def test_a_rounds_result_comes_before_the_next_deal(type_in, tmp_path):
+    record = saved(dealt("fire-9", "wood-4"), tmp_path)
+    out = type_in("1", options=[*QUICK, "--resume", record])
+    assert out.index("Round 1 is over") < out.index("+1 this round") < out.index("Round 2 began")
+    assert "When a round ends with someone on 15 points or more, the most points wins." in out
+
+
+@pytest.mark.parametrize("agent", ["Historian", "PlainHistorian"])
+def test_memory_is_right_after_hints_an_undo_and_a_resume(tmp_path, agent):
+    """The agents play as in a plain loop over the environment, where any stray call shows."""
+    record = plain_loop(3, 3, historians=(0, 1, 2), episode="round").record()
+    (round_,), name = record["rounds"], f"support.remembering:{agent}"
+    begun = Game.from_record(record | {"rounds": [round_ | {"moves": round_["moves"][:9]}]})
+    session = SessionOptions(resume=saved(begun, tmp_path), opponents=(name,)).session()
+    adviser = make(name)
+
+    def play_on(move):
+        session.play(move)
+        while session.waiting:
+            session.advance()
+
+    while session.waiting:
+        session.advance()
+    while session.game.to_move is not None:
+        hinted = session.now.hint(name, adviser)
+        if session.now.moves_made % 4 == 0:
+            play_on(session.now.legal_moves()[-1])
+            assert session.undo()
+            assert session.now.hint(name, adviser) == hinted
+        play_on(hinted)
+    assert session.game.record() == record

@@ -1,11 +1,16 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
-from pandaspin_agents import Agent, Assessment
-from pandaspin_env import Move
+from pandaspin_agents import Agent, Assessment, make
+from pandaspin_env import Game, Move
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.play.odds import odds_of
+from support.faulty import RAISING
 from support.recorded import DATA, conformance_records
+from support.remembering import plain_loop
 from support.serving import MARKUP, saved
 from support.stacking import dealt, play
 
@@ -78,9 +83,57 @@ def test_a_name_cannot_steer_the_terminal(capsys, tmp_path):
         (["--game", 2], "holds 1 game, so no game 2"),
         (["--seat", 2], "seat must be"),
         (["--agent", "nobody"], "unknown agent"),
+        (["--html", "."], "it is a folder"),
+        (["--reviewer", "greedy"], "cannot review"),
         (["--html", "saved.json"], "would overwrite the record"),
     ],
 )
 def test_a_bad_option_is_named(capsys, tmp_path, monkeypatch, options, reason):
     monkeypatch.chdir(tmp_path)
     assert reason in replay(capsys, saved(dealt("fire-3", "wood-4"), tmp_path), *options, status=2)
+
+
+def test_a_page_goes_down_a_pipe_which_stays_a_pipe(capsys, tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with ThreadPoolExecutor(1) as pool:
+        page = pool.submit(pipe.read_text)
+        replay(capsys, saved(dealt("fire-3", "wood-4"), tmp_path), "--html", pipe, "--no-review")
+        assert page.result().endswith("</html>\n")
+    assert pipe.is_fifo()
+
+
+def test_an_agent_that_raises_is_named_and_no_page_is_written(capsys, tmp_path):
+    game, page = dealt("fire-3 fire-9", "wood-4 wood-6"), tmp_path / "page.html"
+    game.play("single 9: fire-9")
+    options = ["--agent", f"m\udce9={RAISING}", "--html", page, "--no-review"]
+    assert "agent 'm?' raised KeyError" in replay(capsys, saved(game, tmp_path), *options, status=2)
+    assert not page.exists()
+
+
+@pytest.mark.parametrize("agent", ["Historian", "PlainHistorian"])
+def test_an_agent_with_memory_would_make_its_own_moves_again(capsys, tmp_path, agent):
+    game = plain_loop(1, 2, historians=(0, 1), episode="round")
+    out = replay(capsys, saved(game, tmp_path), "--agent", f"mine=support.remembering:{agent}")
+    opinions = [line for line in out.splitlines() if "[mine for seat" in line]
+    assert len(opinions) > 10
+    assert all("] 100% " in line and ";" not in line for line in opinions)
+
+
+def test_a_searchers_opinion_is_the_move_that_it_would_make():
+    game, network, differed = Game(2, 0), make("ppo"), 0
+    while not differed:
+        searched = make("champion@16", 0).choose(game)
+        differed += searched != network.choose(game)
+        assert odds_of(make("champion@16", 0), game, searched).moves == {searched: 1}
+        game.play(searched)
+
+
+@pytest.mark.filterwarnings("ignore::pandaspin_agents.EditionWarning")
+def test_a_reviewer_adds_the_costliest_moves_to_the_text(capsys, tmp_path):
+    game = dealt("fire-9 earth-9", "wood-4 wood-K", target_score=2)
+    play(game, "single 9: fire-9", "single K: wood-K")
+    out = replay(capsys, saved(game, tmp_path), "--reviewer", "ppo", "--seat", 0)
+    assert "Round 1, move 1. You chose to bet a single 9 with fire-9" in out
+    assert "It was better to bet a pair of 9s" in out
+    assert "moves of seat 1" not in out

@@ -1,5 +1,6 @@
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pexpect
@@ -8,10 +9,12 @@ from starlette.testclient import TestClient
 
 import pandaspin_agents
 from pandaspin_env import Game
-from pandaspin_env.engine.rules.actions import SKIP
+from pandaspin_env.constants import SKIP
 from pandaspin_env.formats.names import CARD_NAMES
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.play import lobby
+from support.faulty import ILLEGAL, RAISING, SLOW, Slow
+from support.remembering import plain_loop
 from support.serving import quick_app, saved
 from support.stacking import dealt
 
@@ -40,9 +43,9 @@ def test_the_seat_is_sent_the_same_whatever_the_hidden_cards_are(tmp_path):
     def answers(hand, pile):
         game = dealt("fire-3 fire-4 fire-5", hand, pile=pile, mandate="pig")
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("pandaspin_experiments.play.session.make", lambda *_: Modest())
+            patch.setattr("pandaspin_agents.make", lambda *_: Modest())
             client = client_of(resume=saved(game, tmp_path))
-        url = begin(client)
+            url = begin(client)
         return [
             client.get(url).text,
             client.post(f"{url}/move", json={"move": "single 5: fire-5"}).text,
@@ -64,7 +67,8 @@ def test_no_answer_names_a_hidden_card_and_the_record_waits_for_the_end(tmp_path
     url = begin(client)
     answers = [client.get(url)]
     while (state := answers[-1].json())["to_move"] is not None:
-        assert client.get(f"{url}/record").status_code == 403
+        for route in ("record", "review"):
+            assert client.get(f"{url}/{route}").status_code == 403
         answers.append(move_on(client, url, state))
 
     record = client.get(f"{url}/record").json()
@@ -176,3 +180,66 @@ def test_the_command_listens_on_loopback_and_stops_on_ctrl_c(capsys):
         child.sendintr()
         assert "Traceback" not in child.read()
         assert child.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("agent", "reason"),
+    [(RAISING, "raised KeyError: 'a card is not in my book'"), (ILLEGAL, "played an illegal move")],
+)
+def test_an_agent_that_fails_is_named_and_another_can_take_its_turn(tmp_path, agent, reason):
+    record = saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path)
+    client = client_of(resume=record, opponents=(f"m\udce9={agent}",), adviser=agent)
+    url = begin(client)
+    assert reason in client.get(f"{url}/hint").json()["error"]
+    before = client.post(f"{url}/move", json={"move": "single 3: fire-3"}).json()
+    answer = client.post(f"{url}/advance", json={})
+    assert answer.status_code == 424
+    assert re.fullmatch(rf"agent 'm\?' {reason}( \(in act.*)?", answer.json()["error"])
+    assert client.get(url).json() == before
+    after = client.post(f"{url}/advance", json={"stand_in": True}).json()
+    assert (after["to_move"], after["log"][2]) == (
+        0,
+        "The agent heuristic took this turn for seat 1.",
+    )
+
+
+def test_a_slow_agent_delays_nothing_but_its_own_turn(tmp_path):
+    game = dealt("fire-3 fire-4", "wood-5 wood-6", "earth-7 earth-8")
+    game.play("single 3: fire-3")
+    Slow.thinking.clear(), Slow.done.clear()
+    with (
+        client_of(resume=saved(game, tmp_path), opponents=(SLOW,)) as client,
+        ThreadPoolExecutor(2) as pool,
+    ):
+        url, other = begin(client), begin(client, opponents=[SLOW])
+        told = {"told": len(client.get(url).json()["log"])}
+        turns = [pool.submit(client.post, f"{url}/advance", json=told) for _ in range(2)]
+        assert Slow.thinking.wait(60)
+        assert client.get(url).json()["to_move"] == 1
+        assert client.get(other).status_code == client.get("/pages/play.js").status_code == 200
+        assert not any(turn.done() for turn in turns)
+        Slow.done.set()
+        assert [turn.result().json()["to_move"] for turn in turns] == [2, 2]
+
+
+def test_two_games_at_once_keep_their_agents_memories_apart(tmp_path):
+    record = plain_loop(2, 2, episode="round").record()
+    (round_,), name = record["rounds"], "support.remembering:Plain"
+    begun = Game.from_record(record | {"rounds": [round_ | {"moves": round_["moves"][:-12]}]})
+    client = client_of(resume=saved(begun, tmp_path), opponents=(name,), adviser=name)
+    states = {url: client.get(url).json() for url in (begin(client), begin(client))}
+    while any(state["to_move"] is not None for state in states.values()):
+        states = {url: move_on(client, url, state).json() for url, state in states.items()}
+    for url in states:
+        assert client.get(f"{url}/record").json()["rounds"] == record["rounds"]
+
+
+def test_the_levels_are_always_offered(monkeypatch):
+    make = pandaspin_agents.make
+    monkeypatch.setattr("pandaspin_agents.LEVELS", ("easy", "medium", "hard"))
+    monkeypatch.setattr("pandaspin_agents.make", lambda _, *more: make("greedy", *more))
+    client = client_of(agents=("mine=random",))
+    setup = client.get("/api/setup").json()
+    assert setup["agents"] == [*setup["levels"], "greedy", "mine"]
+    assert setup["levels"] == ["easy", "medium", "hard"]
+    assert client.get(begin(client, opponents=["hard"])).json()["choices"]["opponents"] == ["hard"]

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
-PHONE = {"width": 360, "height": 740}
+PHONE = {"width": 390, "height": 720}
 
 
 @contextmanager

@@ -6,20 +6,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import count
 from pathlib import Path
 
-import pandaspin_agents
 from pandaspin_env import SettingError, load_records
 
 from ..options import parse
+from ..play.options import SessionOptions
 from ..play.recorded import seat_names
-from ..play.session import PERSON, SittingOptions
+from ..play.roster import PERSON, made
+from ..play.saves import SaveFile, contents
+from ..play.session import Session
 from ..play.terminal import Terminal
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlayOptions(SittingOptions):
+class PlayOptions(SessionOptions):
     """Play Panda Spin against agents, in the terminal."""
 
     save: Path | None = None
@@ -27,26 +28,26 @@ class PlayOptions(SittingOptions):
 
 
 def main(argv: Sequence[str]) -> None:
+    """Run the command with these arguments."""
     options = parse(PlayOptions, "play", argv)
-    sitting = options.sit()
-    adviser = pandaspin_agents.make(options.adviser, options.seed, sitting.game.edition)
+    found = contents(options.resume) if options.resume else None  # before the agents take time
+    session = options.session()
+    adviser = made(options.adviser, options.seed, session.game.edition)
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")  # a stray byte is a mistyped move, no more
     if sys.stdin.isatty():
         with suppress(ImportError):
             import_module("readline")  # gives input() its arrow keys
-    Terminal(sitting, adviser, _save_path(options, sitting.game.players)).run()
+    Terminal(session, adviser, _save_file(options, session, found)).run()
 
 
-def _save_path(options: PlayOptions, players: int) -> Path:
+def _save_file(options: PlayOptions, session: Session, found: bytes | None) -> SaveFile:
     """Never a file that holds anything but the game that is resumed."""
-    if options.resume and (options.save or options.resume).resolve() == options.resume.resolve():
-        first, *rest = load_records(options.resume)
-        if not rest and PERSON in seat_names(first, players):
-            return options.resume
-    if options.save is None:
-        paths = (Path(f"pandaspin-game-{number}.json") for number in count(1))
-        return next(path for path in paths if not path.exists())
-    if options.save.exists():
+    resumed = options.resume
+    if resumed and found and (options.save or resumed).resolve() == resumed.resolve():
+        first, *rest = load_records(resumed)
+        if not rest and PERSON in seat_names(first, session.game.players):
+            return SaveFile(resumed, found, session.record())
+    if options.save and options.save.exists():
         raise SettingError(f"{options.save} already exists; --resume it, or save to another file")
-    return options.save
+    return SaveFile(options.save)

@@ -6,14 +6,15 @@ from pathlib import Path
 
 import tyro
 
-import pandaspin_agents
 from pandaspin_env import SettingError
 from pandaspin_env.formats.arguments import whole
 
 from ..options import parse
 from ..play.recorded import pick_record, rewound, seat_names
 from ..play.replays import Replay
-from ..storage import write
+from ..play.review import REVIEWER, Reviewer
+from ..play.roster import made
+from ..storage import check_writable, write
 
 
 @dataclass(frozen=True)
@@ -36,23 +37,35 @@ class ReplayOptions:
     """For the agent."""
     edition: str | None = None
     """An edition's TOML file, for a record that does not carry its own."""
+    reviewer: str | None = None
+    """The agent that finds the costliest moves. A page has one by default, and text has none."""
+    review: bool = True
+    """With --no-review, a page has no review, and is written sooner."""
 
 
 def main(argv: Sequence[str]) -> None:
+    """Run the command with these arguments."""
     options = parse(ReplayOptions, "replay", argv)
     record = pick_record(options.record, options.game)
     game, moves = rewound(record, options.edition)
     if options.seat is not None:
         whole("seat", options.seat, 0, game.players - 1)
-    if options.html and options.html.exists() and options.html.samefile(options.record):
-        raise SettingError("the page would overwrite the record; give --html another file")
-    name = options.agent
-    agent = None if name is None else pandaspin_agents.make(name, options.seed, game.edition)
+    if options.html:
+        check_writable(options.html)
+        if options.html.exists() and options.html.samefile(options.record):
+            raise SettingError("the page would overwrite the record; give --html another file")
+    name, agent, reviewer = "", None, None
+    if options.agent is not None:
+        name, agent = made(options.agent, options.seed, game.edition)
+    if options.review and (options.html or options.reviewer):
+        reviewer = Reviewer(*made(options.reviewer or REVIEWER, options.seed, game.edition))
+    seats = range(game.players) if options.seat is None else [options.seat]
     names = seat_names(record, game.players)
-    replay = Replay(game, moves, names, options.seat, agent, name or "")
+    replay = Replay(game, moves, names, options.seat, agent, name, reviewer, seats)
     if options.html:
         write(options.html, replay.page())
-        print(f"Wrote {options.html}")
+        if options.html.is_file():  # a pipe's reader may be on standard output
+            print(f"Wrote {options.html}")
     else:
         for line in replay.text(options.tables):
             print(line)

@@ -13,21 +13,25 @@ import pandaspin_agents
 from pandaspin_env import Game, SettingError
 from pandaspin_env.formats.arguments import whole
 
-from ..options import parse
+from ..options import named_agent, parse
 from ..play.lobby import Lobby
+from ..play.options import SessionOptions
+from ..play.review import REVIEWER, Reviewer
+from ..play.roster import Roster, is_built_in, made
 from ..play.server import make_app
-from ..play.session import SittingOptions
 
 MAX_PAUSE = 60
 MAX_CONNECTIONS = 256
 
 
 @dataclass(frozen=True, kw_only=True)
-class ServeOptions(SittingOptions):
+class ServeOptions(SessionOptions):
     """Play Panda Spin against agents, in a browser."""
 
     agents: tuple[str, ...] = ()
     """More agents for the page's new games. With no opponents named, all the built-in ones."""
+    reviewer: str = REVIEWER
+    """The agent that reviews a finished game. It must have a value."""
     host: str = "127.0.0.1"
     """The address to listen on. Anyone who can reach it can play."""
     port: int = 8000
@@ -37,6 +41,7 @@ class ServeOptions(SittingOptions):
 
 
 def main(argv: Sequence[str]) -> None:
+    """Run the command with these arguments."""
     options = parse(ServeOptions, "serve", argv)
     with _listen(options.host, whole("port", options.port, 0, 65535)) as listener:
         address, port, *_ = listener.getsockname()
@@ -59,20 +64,33 @@ def main(argv: Sequence[str]) -> None:
 
 
 def app_for(options: ServeOptions, host_names: Sequence[str] = ()) -> Starlette:
+    """Make the web application, and check every agent that it offers.
+
+    Args:
+        options: The command's options.
+        host_names: More names for the server to answer to.
+
+    Raises:
+        PandaSpinError: An option is wrong, or an agent cannot be made.
+    """
     if not 0 <= options.pause <= MAX_PAUSE:
         raise SettingError(f"pause must be from 0 to {MAX_PAUSE} seconds, not {options.pause}")
-    first = options.sit()
+    first, roster = options.session(), Roster()
     edition = first.game.edition
-    offered = options.agents if options.agents or options.opponents else pandaspin_agents.LADDER
-    agents = {
-        name: first.agents.get(name) or pandaspin_agents.make(name, options.seed, edition)
-        for name in (*offered, *first.agents)
-    }
-    adviser = pandaspin_agents.make(options.adviser, options.seed, edition)
-    for agent in (*agents.values(), adviser):  # any compiling is better done before a request
-        agent.choose(Game(seed=0, edition=edition))
+    for name, source in first.sources.items():
+        roster.add(name, source)
+    for entry in options.agents:
+        roster.enter(entry)
+    ladder = () if options.agents or options.opponents else pandaspin_agents.LADDER
+    roster.sources = {name: name for name in (*pandaspin_agents.LEVELS, *ladder)} | roster.sources
+    for source in {*roster.sources.values(), named_agent(options.adviser)[1]}:
+        agent = pandaspin_agents.make(source, options.seed, edition)
+        if is_built_in(source):  # any compiling is better done before a request
+            agent.choose(Game(seed=0, edition=edition))
+    if options.reviewer != REVIEWER:
+        Reviewer(*made(options.reviewer, options.seed, edition))
     names = ["localhost", options.host, *host_names]
-    return make_app(Lobby(options, first, agents), adviser, options.pause, names)
+    return make_app(Lobby(options, first, roster, options.reviewer), options.pause, names)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -81,6 +99,6 @@ def _listen(host: str, port: int) -> socket.socket:
         raise SettingError("host must be an address or a name")
     try:
         return socket.create_server((host, port), family=family)
-    except (OSError, TypeError) as error:
+    except (OSError, TypeError, UnicodeError) as error:
         reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
         raise SettingError(f"cannot listen on {host}, port {port}: {reason}") from None

@@ -29,7 +29,9 @@ class SameOrigin:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
             await send(message)
 
         app = self.app
@@ -38,6 +40,7 @@ class SameOrigin:
         await app(scope, receive, send_with_headers)
 
     def refusal(self, scope: Scope) -> str | None:
+        """Why the request is refused, or None."""
         headers = Headers(scope=scope)
         host = headers.get("host", "")
         if not self.answers_to(host):

@@ -10,6 +10,7 @@ from pandaspin_env.render.phrases import counted, printable
 
 
 def pick_record(path: Path, number: int) -> dict[str, Any]:
+    """One of a file's records, counted from 1."""
     records = load_records(path)
     if not 1 <= number <= len(records):
         raise SettingError(f"{path} holds {counted(len(records), 'game')}, so no game {number}")

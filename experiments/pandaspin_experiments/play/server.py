@@ -1,86 +1,119 @@
 """The routes behind the page of `pandaspin serve`.
 
-A game's state is made from the person's view alone, so it holds no card that they may not know.
-The handlers run one at a time, on the event loop: the games share their agents.
+Agents think in threads. All else runs on the event loop, and never waits for an agent.
 """
 
-from collections.abc import Collection
+import json
+import logging
+import re
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from pandaspin_agents import Agent
+import pandaspin_agents
 from pandaspin_env import Move, PandaSpinError
-from pandaspin_env.render.drawing import table_svg
-from pandaspin_env.render.phrases import bet_words, printable
+from pandaspin_env.formats.names import CARD_NAMES
+from pandaspin_env.render.phrases import printable
 
+from ..errors import ILLEGAL, AgentError
 from . import PAGES
 from .guard import SameOrigin, read_object
-from .lobby import Lobby
-from .prompts import answer_words, question_words
+from .lobby import Lobby, OpenGame, choices_of
 from .rules import rules_in_brief
-from .session import PERSON, Sitting
+from .session import Moment
+from .state import state_of
+
+STAND_IN = "heuristic"
+"""The agent that may take a turn for an opponent that has failed."""
+AGENT_FAILED = 424
+_CARD = re.compile("|".join(CARD_NAMES))
 
 
-def make_app(lobby: Lobby, adviser: Agent, pause: float, names: Collection[str]) -> Starlette:
-    """`names` are the host names that the server answers to, besides addresses."""
+def make_app(lobby: Lobby, pause: float, names: Collection[str]) -> Starlette:
+    """Make the web application.
+
+    Args:
+        lobby: The games.
+        pause: Seconds that the page waits before each opponent's turn.
+        names: The host names that the server answers to, besides addresses.
+    """
+
+    def find(request: Request) -> OpenGame:
+        return lobby.find(request.path_params["key"])
+
+    def finished(request: Request, what: str) -> OpenGame:
+        if (opened := find(request)).session.game.to_move is not None:
+            raise HTTPException(403, f"a {what} shows every card, so it waits for the game's end")
+        return opened
 
     async def page(request: Request) -> Response:
         return FileResponse(PAGES / "play.html")
 
     async def setup(request: Request) -> Response:
-        first = lobby.first
-        view = first.game.view(first.seat)
-        return JSONResponse(
-            {
-                "agents": list(lobby.agents),
-                "opponents": first.opponents,
-                "abilities": view.ability is not None,
-                "variant": view.variant,
-                "mandates": list(first.game.edition.to_dict()["animals"]),
-                "rules": rules_in_brief(first.game.edition),
-                "pause": pause,
-            }
-        )
+        edition = lobby.first.game.edition
+        offers = {
+            "agents": list(lobby.roster),
+            "levels": [name for name in pandaspin_agents.LEVELS if name in lobby.roster],
+            "stand_in": STAND_IN,
+            "mandates": list(edition.to_dict()["animals"]),
+            "rules": rules_in_brief(edition),
+            "pause": pause,
+        }
+        return _json(choices_of(lobby.first) | offers)
 
     async def begin(request: Request) -> Response:
-        return JSONResponse({"key": lobby.open(await read_object(request))}, 201)
+        return _json({"key": await lobby.open(await read_object(request))}, 201)
 
     async def game(request: Request) -> Response:
         if request.method == "DELETE":
             lobby.close(request.path_params["key"])
-            return JSONResponse({})
-        return _state(lobby.find(request.path_params["key"]), request)
+            return _json({})
+        return _state(find(request), request)
 
     async def move(request: Request) -> Response:
-        data = await read_object(request)
-        sitting = lobby.find(request.path_params["key"])
-        if data.get("made", sitting.moves_made) != sitting.moves_made:
-            raise HTTPException(409, "the game has moved on, perhaps in another tab")
-        sitting.play(Move.parse(data.get("move", "")))
-        return _state(sitting, request)
+        data, opened = await read_object(request), find(request)
+        _check_fresh(opened.session.now, data)
+        opened.session.play(Move.parse(data.get("move", "")))
+        return _state(opened, request)
 
     async def advance(request: Request) -> Response:
-        await read_object(request)
-        sitting = lobby.find(request.path_params["key"])
-        sitting.advance()
-        return _state(sitting, request)
+        data, opened = await read_object(request), find(request)
+        session = opened.session
+        asked_at = data.get("told", len(session.now.log))
+
+        def take_turn() -> None:
+            # A reload or a second tab asks for the same turn again, and must not skip the next.
+            if len(session.now.log) == asked_at:
+                session.advance(opened.agent(STAND_IN) if data.get("stand_in") else None)
+
+        await opened.in_thread(take_turn)
+        return _state(opened, request)
 
     async def hint(request: Request) -> Response:
-        return JSONResponse({"move": str(lobby.find(request.path_params["key"]).hint(adviser))})
+        opened = find(request)
+        _check_fresh(now := opened.session.now, request.query_params)
+
+        def advise() -> Move:
+            return now.hint(*opened.adviser)
+
+        return _json({"move": str(await opened.in_thread(advise))})
 
     async def record(request: Request) -> Response:
-        sitting = lobby.find(request.path_params["key"])
-        if sitting.game.to_move is not None:
-            raise HTTPException(403, "a record shows every card, so it waits for the game's end")
         download = {"content-disposition": 'attachment; filename="pandaspin-game.json"'}
-        return JSONResponse(sitting.record(), headers=download)
+        return _json(finished(request, "record").session.record(), headers=download)
+
+    async def review(request: Request) -> Response:
+        opened = finished(request, "review")
+        html = await opened.in_thread(opened.review, f"../../../#{request.path_params['key']}")
+        # The page's script is inline, and the page states the rest of its policy itself.
+        return HTMLResponse(html, headers={"content-security-policy": "frame-ancestors 'none'"})
 
     return Starlette(
         routes=[
@@ -92,6 +125,7 @@ def make_app(lobby: Lobby, adviser: Agent, pause: float, names: Collection[str])
             Route("/api/games/{key}/advance", advance, methods=["POST"]),
             Route("/api/games/{key}/hint", hint),
             Route("/api/games/{key}/record", record),
+            Route("/api/games/{key}/review", review),
             Mount("/pages", StaticFiles(directory=PAGES)),
         ],
         middleware=[Middleware(SameOrigin, names)],
@@ -99,44 +133,28 @@ def make_app(lobby: Lobby, adviser: Agent, pause: float, names: Collection[str])
     )
 
 
-def _state(sitting: Sitting, request: Request) -> Response:
-    game, legal = sitting.game, sitting.legal_moves()
-    view = game.view(sitting.seat)
-    hand = {card.name for card in view.seats[sitting.seat].hand}
-    names = ["" if name == PERSON else name for name in sitting.names]
-
-    def offer(move: Move) -> dict[str, Any]:
-        return {
-            "move": str(move),
-            "words": answer_words(move, view, game.edition),
-            "cards": [card for card in move.cards if card in hand],
-            "kind": _kind(move),
-        }
-
-    return JSONResponse(
-        {
-            "picture": table_svg(view, names=names, narrow="narrow" in request.query_params),
-            "seat": sitting.seat,
-            "to_move": game.to_move,
-            "made": sitting.moves_made,
-            "question": question_words(view, legal) if legal else None,
-            "moves": [offer(move) for move in legal],
-            "log": sitting.log,
-            "seen": sitting.seen,
-        }
-    )
+def _check_fresh(now: Moment, data: Mapping[str, Any]) -> None:
+    if str(data.get("made", now.moves_made)) != str(now.moves_made):
+        raise HTTPException(409, "the game has moved on, perhaps in another tab")
 
 
-def _kind(move: Move) -> str | None:
-    """What the page suggests that the cards can make."""
-    if move.symbols:
-        return "heralds as water" if move.bet else "a herald as a symbol"
-    if move.verb == "play":
-        return move.cards[0]
-    return bet_words(move.bet) if move.bet else None
+def _state(opened: OpenGame, request: Request) -> Response:
+    state = state_of(opened.session, "narrow" in request.query_params)
+    return _json(state | {"choices": opened.choices})
+
+
+def _json(data: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    """In ASCII, as a name from the command line may hold a byte that is not UTF-8."""
+    return Response(json.dumps(data), status, headers, "application/json")
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
-    return JSONResponse({"error": printable(str(error))}, 400)
+        return _json({"error": error.detail}, error.status_code, error.headers)
+    message = printable(str(error))
+    if not isinstance(error, AgentError):
+        return _json({"error": message}, 400)
+    logging.getLogger(__name__).warning("pandaspin serve: %s", message)
+    # An agent's error may tell its cards, and the refusal of its move lists its legal ones.
+    masked = _CARD.sub("a card", "".join(message.partition(ILLEGAL)[:2]))
+    return _json({"error": masked}, AGENT_FAILED)

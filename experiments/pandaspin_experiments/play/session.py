@@ -1,76 +1,34 @@
-"""One person's game against agents, with its story and a way back."""
+"""One person's game against agents, with its log and a way back."""
 
-import copy
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
-from pandaspin_agents import LADDER, Agent, make
+from pandaspin_agents import Agent
 from pandaspin_env import Game, IllegalMoveError, Move, SettingError
-from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import whole
-from pandaspin_env.game.telling import opening, play_and_tell
+from pandaspin_env.game.telling import opening, play_and_tell, round_end
 from pandaspin_env.render.phrases import counted
+from pandaspin_env.render.views import View
 
-from ..options import GameOptions
-from .recorded import pick_record, rewound, seat_names
-
-PERSON = "person"
-"""The person's name among a record's `agents`."""
-STRONGEST = LADDER[-1]
+from ..errors import blaming
+from .roster import PERSON
 
 
-class Sitting:
-    def __init__(
-        self,
-        game: Game,
-        seat: int,
-        opponents: Sequence[str],
-        agents: Mapping[str, Agent],
-        moves: Iterable[Move] = (),
-    ) -> None:
-        """`opponents` has one name for all, or one for each other seat, in order. They are keys of
-        `agents`. `moves` have been made already."""
-        self.game, self.agents = game, agents
-        self.seat = whole("seat", seat, 0, game.players - 1)
-        others = game.players - 1
-        if len(opponents) not in (1, others):
-            raise SettingError(
-                f"{game.players} players means {counted(others, 'opponent')}, "
-                f"but {len(opponents)} are named"
-            )
-        self.names = list(opponents) * (others // len(opponents))
-        self.names.insert(seat, PERSON)
-        self.log = [opening(game)]
-        self._past: list[tuple[Game, int]] = []  # before each of the person's moves
-        for move in moves:
-            self._make(move)
+@dataclass(frozen=True)
+class Moment:
+    """A session at one position. It never changes, so any thread may read it."""
 
-    @property
-    def waiting(self) -> bool:
-        """An opponent is to move."""
-        return self.game.to_move not in (None, self.seat)
-
-    @property
-    def opponents(self) -> list[str]:
-        return [name for seat, name in enumerate(self.names) if seat != self.seat]
-
-    @property
-    def moves_made(self) -> int:
-        """By the person."""
-        return len(self._past)
-
-    @property
-    def seen(self) -> int:
-        """How much of the log came before the person's last move."""
-        return self._past[-1][1] if self._past else 0
-
-    def copy(self) -> "Sitting":
-        other = copy.copy(self)
-        other.log, other._past = self.log[:], self._past[:]
-        return other
+    game: Game
+    seat: int
+    """The person's."""
+    log: tuple[str, ...]
+    moves_made: int = 0
+    """By the person."""
+    seen: int = 0
+    """How much of the log came before the person's last move."""
+    round_end: View | None = None
+    """If the last move ended a round, and the game goes on: the table before the new deal."""
 
     def legal_moves(self) -> list[Move]:
         """The person's moves, with `pass` first and the variant last. An opponent's are secret."""
@@ -79,91 +37,127 @@ class Sitting:
             legal, key=lambda move: (move.verb == "skip", bool(move.cards), bool(move.symbols))
         )
 
+    def after(self, move: Move) -> "Moment":
+        """The moment that follows a move by the seat to move."""
+        game, own = self.game.copy(), self.game.to_move == self.seat
+        sentences = play_and_tell(game, move, self.seat)
+        return Moment(
+            game,
+            self.seat,
+            (*self.log, *sentences),
+            self.moves_made + own,
+            len(self.log) if own else self.seen,
+            round_end(self.game, move, self.seat) if game.round != self.game.round else None,
+        )
+
+    def check_turn(self) -> None:
+        """Raise `IllegalMoveError` unless the person is to move."""
+        if self.game.to_move != self.seat:
+            over = self.game.to_move is None
+            raise IllegalMoveError("the game is over" if over else "it is not your turn")
+
+    def hint(self, name: str, adviser: Agent) -> Move:
+        """The move that an agent would make for the person.
+
+        Raises:
+            IllegalMoveError: The person is not to move.
+            AgentError: The agent failed.
+        """
+        self.check_turn()
+        with blaming(name):
+            return adviser.choose(self.game)
+
+
+class Session:
+    """A person's game against agents. An error or Ctrl-C never leaves it in the middle of a move.
+
+    Args:
+        game: The game before its first move.
+        seat: The person's seat.
+        opponents: One name for all the other seats, or one for each, in order.
+        agents: The agents, by name.
+        moves: Moves that have been made already.
+        sources: What each agent was made from, by name, for the record.
+
+    Raises:
+        SettingError: There is no such seat, or the number of opponents is wrong.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        seat: int,
+        opponents: Sequence[str],
+        agents: Mapping[str, Agent],
+        moves: Iterable[Move] = (),
+        sources: Mapping[str, str] | None = None,
+    ) -> None:
+        self.seat, self.agents = whole("seat", seat, 0, game.players - 1), agents
+        others = game.players - 1
+        if len(opponents) not in (1, others):
+            raise SettingError(
+                f"{game.players} players means {counted(others, 'opponent')}, "
+                f"but {len(opponents)} are named"
+            )
+        self.opponents = list(opponents) * (others // len(opponents))
+        self.names = [*self.opponents[:seat], PERSON, *self.opponents[seat:]]
+        self.sources = {name: (sources or {}).get(name, name) for name in opponents}
+        self.now = Moment(game, seat, (opening(game),))
+        self._undo: list[Moment] = []  # before each of the person's moves
+        for move in moves:
+            self._go_to(self.now.after(move))
+
+    @property
+    def game(self) -> Game:
+        """The position now. Each move replaces it with a copy."""
+        return self.now.game
+
+    @property
+    def waiting(self) -> bool:
+        """An opponent is to move."""
+        return self.game.to_move not in (None, self.seat)
+
     def play(self, move: Move) -> None:
-        self._check_turn()
-        self._make(move)
+        """Make the person's move, or raise `IllegalMoveError`."""
+        self.now.check_turn()
+        self._go_to(self.now.after(move))
 
-    def hint(self, adviser: Agent) -> Move:
-        self._check_turn()
-        return adviser.choose(self.game)
+    def advance(self, stand_in: tuple[str, Agent] | None = None) -> None:
+        """Let an opponent take a whole turn. A pause at one of its questions would betray a herald.
 
-    def advance(self) -> None:
-        """Let an opponent take a turn, whole: a pause at a question betrays a herald."""
-        while self.waiting:
-            self._make(self.agents[self.names[self.game.to_move or 0]].choose(self.game))
-            if self.game.view().question == "turn":
-                return
+        Args:
+            stand_in: The name and the agent that takes this turn in place of the seat's own.
+
+        Raises:
+            AgentError: The agent failed. None of its turn is played.
+        """
+        now, seat = self.now, self.game.to_move
+        if seat is None or seat == self.seat:
+            return
+        name, agent = stand_in or (self.names[seat], self.agents[self.names[seat]])
+        if stand_in:
+            now = replace(now, log=(*now.log, f"The agent {name} took this turn for seat {seat}."))
+        while now.game.to_move == seat:
+            with blaming(name):
+                now = now.after(agent.choose(now.game))
+            if now.game.view().question == "turn":
+                break
+        self.now = now
 
     def undo(self) -> bool:
-        """Go back to before the person's last move, if there is one."""
-        if not self._past:
+        """Go back to before the person's last move. Return False if there is none."""
+        if not self._undo:
             return False
-        self.game, told = self._past.pop()
-        del self.log[told:]
+        self.now = replace(self._undo.pop(), round_end=None)
         return True
 
     def record(self) -> dict[str, Any]:
-        return self.game.record() | {"agents": self.names}
+        """The game's record, with who sat where."""
+        renamed = {name: source for name, source in self.sources.items() if name != source}
+        sources = {"agent_sources": renamed} if renamed else {}
+        return self.game.record() | {"agents": self.names} | sources
 
-    def _check_turn(self) -> None:
-        if self.game.to_move != self.seat:
-            raise IllegalMoveError("it is not your turn" if self.waiting else "the game is over")
-
-    def _make(self, move: Move) -> None:
-        game = self.game.copy()  # so that Ctrl-C never leaves half a move
-        sentences = play_and_tell(game, move, self.seat)
-        if self.game.to_move == self.seat:
-            self._past.append((self.game, len(self.log)))
-        self.game = game
-        self.log += sentences
-
-
-@dataclass(frozen=True, kw_only=True)
-class SittingOptions(GameOptions):
-    opponents: tuple[str, ...] = ()
-    """One agent for all the other seats, or one for each. By default, champion."""
-    seat: int | None = None
-    """Your seat, from 0. By default, seat 0."""
-    adviser: str = STRONGEST
-    """The agent that gives hints."""
-    seed: int | None = None
-    """Fixes the deals and the agents' choices. By default, every game is new."""
-    resume: Path | None = None
-    """Go on from a saved game, or any record, with its settings, seat and opponents."""
-    game: int = 1
-    """Which game to resume, if the file holds several."""
-
-    def sit(self) -> Sitting:
-        moves: list[Move] = []
-        if self.resume is None:
-            game = Game(seed=self.seed, **self.game_settings())
-            names = [""] * game.players
-        else:
-            self._refuse_settings()
-            record = pick_record(self.resume, self.game)
-            game, moves = rewound(record, self.edition, self.seed)
-            names = seat_names(record, game.players)
-        seat = self.seat
-        if seat is None:
-            seat = names.index(PERSON) if PERSON in names else 0
-        del names[whole("seat", seat, 0, game.players - 1)]
-        opponents = self.opponents or [_trusted(name) for name in names]
-        agents = {name: make(name, self.seed, game.edition) for name in dict.fromkeys(opponents)}
-        return Sitting(game, seat, opponents, agents, moves)
-
-    def _refuse_settings(self) -> None:
-        for field in fields(GameOptions):
-            if field.name != "edition" and getattr(self, field.name) != field.default:
-                raise SettingError(f"a resumed game keeps its settings; leave out --{field.name}")
-
-
-def _trusted(name: str) -> str:
-    """A file may name a built-in agent only: `module:Class` would run code of its choosing."""
-    if name in ("", PERSON):
-        return STRONGEST
-    if re.sub(r"@[0-9]+\Z", "", name) not in LADDER:
-        raise SettingError(
-            f"the game was saved against {shown(name)}, which is not a built-in agent; "
-            "name the opponents with --opponents"
-        )
-    return name
+    def _go_to(self, moment: Moment) -> None:
+        if moment.moves_made > self.now.moves_made:
+            self._undo.append(self.now)
+        self.now = moment

@@ -7,7 +7,7 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from pandaspin_env.render.phrases import ABILITIES, capital, counted, symbol_words
+from pandaspin_env.render.phrases import ABILITIES, capital, symbol_words
 from pandaspin_env.render.views import Card, Seat, View
 
 _COLOURS = {"fire": "red", "earth": "yellow", "wood": "green", "water": "cyan", "metal": "magenta"}
@@ -15,6 +15,8 @@ _BLUE = "bright_white on blue"
 
 
 def terminal_table(view: View, names: list[str]) -> RenderableType:
+    """The seats, and while play goes on the mandate and the viewer's hand. `names` is by seat."""
+    stopped = view.to_move is None
     seats = Table(box=None, padding=(0, 1), header_style="dim")
     for heading in ("", "Points", "Cards", "", "Laid", "Known to hold"):
         seats.add_column(heading, justify="right" if heading in ("Points", "Cards") else "left")
@@ -24,20 +26,24 @@ def terminal_table(view: View, names: list[str]) -> RenderableType:
             Text(f"Seat {number}, {'you' if own else names[number]}", "bold" if own else ""),
             str(seat.score),
             str(seat.hand_size),
-            seat.status if view.winner is None else "winner" * (number == view.winner),
+            _result(view, number) if stopped else seat.status,
             _row(seat.laid),
             "" if own else _row(seat.hand),
         )
-    title = f"Round {view.round}, first to {counted(view.target_score, 'point')}"
-    if view.winner is not None:
-        return Group(Rule(title), seats)
-    return Group(
-        Rule(title), *_facts(view), "", seats, "", *_hand(view, view.seats[view.viewer or 0])
-    )
+    if stopped:
+        title = f"Round {view.round} is over" if view.winner is None else "The game is over"
+        tie = [Text(view.tie_break)] if view.tie_break else []
+        return Group(Rule(title), seats, *tie)
+    hand = _hand(view, view.seats[view.viewer or 0])
+    return Group(Rule(f"Round {view.round}"), *_facts(view), "", seats, "", *hand)
+
+
+def _result(view: View, seat: int) -> str:
+    return "winner" if seat == view.winner else f"{view.seats[seat].gain:+} this round"
 
 
 def _facts(view: View) -> list[Text]:
-    facts = []
+    facts = [Text(view.goal, "dim")]
     if view.mandate:
         heralds = f"Each white {view.herald_value} is a herald. "
         ability = f"{ABILITIES[view.ability]} " if view.ability else ""

@@ -27,7 +27,7 @@ def card_face(card: Card, herald: bool = False, watched: bool = False) -> str:
     else:
         face, about = _white(card, herald), f"{'a herald, ' * herald}spins to {card.blue_side}"
     if watched:
-        face += eye_icon(44, 29, 12, WHITE if card.beats else INK)
+        face += eye_icon(45, 3, 12, WHITE) if card.beats else eye_icon(44, 29, 12, INK)
     return tag("g", tag("title", plain(f"{card.name}, {about}")), face, data_card=card.name)
 
 

@@ -1,6 +1,6 @@
 """The parts of the table that belong to no seat."""
 
-from pandaspin_env.engine.rules.cards import VALUE_NAMES
+from pandaspin_env.constants import VALUE_NAMES
 
 from ..phrases import ABILITIES, QUESTIONS, bet_words, capital, series, symbol_words, value_words
 from ..views import View
@@ -8,16 +8,20 @@ from .icons import suit_icon, symbol_icon
 from .svg import GOLD, INK, LIGHT, LINE, MUTED, PANEL, WELL, Box, paragraph, rect, shortened, text
 
 
-def title(box: Box, view: View) -> str:
-    facts = [f"Round {view.round}"] * bool(view.round) + [f"first to {view.target_score} points"]
-    line = " \N{MIDDLE DOT} ".join([*facts, view.edition])
-    line = shortened(capital(line), int((box.width - 34) / 7.2))
-    return symbol_icon("panda", box.x + 1, box.y - 1, 23) + text(
-        box.x + 30, box.y + 16, line, 13, MUTED
-    )
+def title(box: Box, view: View, narrow: bool) -> str:
+    """The round, the edition, and how the game is won. A phone has that on a second line."""
+    facts = [f"Round {view.round}"] * bool(view.round) + [view.edition]
+    line = shortened(" \N{MIDDLE DOT} ".join(facts), 45 if narrow else 62)
+    if narrow:
+        goal = paragraph(box._replace(y=box.y + 26, height=32), view.goal, 12.5, MUTED)
+    else:
+        goal = text(box.right, box.y + 16, view.goal, 13, MUTED, anchor="end")
+    icon = symbol_icon("panda", box.x + 1, box.y - 1, 23)
+    return icon + text(box.x + 30, box.y + 16, line, 13, MUTED) + goal
 
 
 def mandate(box: Box, view: View) -> str:
+    """The round's mandate, its ability and its heralds."""
     inside = box.inset(12, 7)
     if view.mandate is None:
         heading, words = "Base game", "There is no mandate. Be the first to empty your hand."
@@ -44,6 +48,7 @@ def mandate(box: Box, view: View) -> str:
 
 
 def symbols(box: Box, view: View) -> str:
+    """What each symbol does in this game."""
     inside = box.inset(12, 8)
     step = inside.height / 4
     parts = [rect(box, PANEL)]
@@ -81,6 +86,16 @@ def discards(box: Box, view: View) -> str:
 def trick(box: Box, view: View, ending: str) -> str:
     """The standing bet and whose turn it is, or how the game ended."""
     inside = box.inset(12, 7)
+    if ending and view.tie_break:
+        heading = inside._replace(y=box.y + 3, height=23)
+        reason = inside._replace(y=heading.bottom, height=box.bottom - heading.bottom - 2)
+        return "".join(
+            [
+                rect(box, GOLD),
+                paragraph(heading, ending, 18, INK, bold=True, centred=True),
+                paragraph(reason, view.tie_break, 14, INK, centred=True),
+            ]
+        )
     if ending:
         line = inside._replace(y=box.y + box.height / 2 - 13, height=27)
         return rect(box, GOLD) + paragraph(line, ending, 20, INK, bold=True, centred=True)

@@ -15,9 +15,22 @@ BLOCK = 16  # video encoders resize a frame whose sides are not multiples of thi
 
 
 def table_svg(view: View, ending: str = "", names: Sequence[str] = (), narrow: bool = False) -> str:
-    """Draw the view. `ending` says why play has stopped, and `names` who is in each seat.
+    """Draw the table.
 
-    The wide picture keeps one size through a game, as the frames of a video must.
+    Args:
+        view: What to draw, from `Game.view`.
+        ending: Why play has stopped, if it has.
+        names: Who is in each seat.
+        narrow: Lay it out for a phone. The wide picture keeps one size through a game, as the
+            frames of a video must.
+
+    Returns:
+        An SVG document.
+
+    Example:
+        >>> from pandaspin_env import Game
+        >>> table_svg(Game(players=2, seed=0).view(0), names=["Ann", "Bo"])[:4]
+        '<svg'
     """
     if view.to_move is None and not ending:
         winner = capital(seat_words(view.winner, view.viewer))
@@ -26,8 +39,9 @@ def table_svg(view: View, ending: str = "", names: Sequence[str] = (), narrow: b
         view = replace(view, to_move=None)
     width, draw_seat = (NARROW, narrow_seat) if narrow else (WIDE, wide_seat)
     free = Box(MARGIN, MARGIN, width - 2 * MARGIN, 0)
-    parts = [panels.title(free, view)]
-    header, y = (_narrow_header if narrow else _wide_header)(free._replace(y=MARGIN + 27), view)
+    parts = [panels.title(free, view, narrow)]
+    draw_header = _narrow_header if narrow else _wide_header
+    header, y = draw_header(free._replace(y=MARGIN + (60 if narrow else 27)), view)
     parts += header
 
     # The viewer sits at the bottom, and play runs down the picture. None is the trick's place.
@@ -42,10 +56,11 @@ def table_svg(view: View, ending: str = "", names: Sequence[str] = (), narrow: b
             part = panels.trick(top._replace(height=height), view, ending)
         else:
             part, height = draw_seat(top, view, seat, names[seat] if names else "")
-        parts.append(part)
+        mark = {"data_trick": ""} if seat is None else {"data_seat": str(seat)}
+        parts.append(tag("g", f"\n{part}\n", **mark))
         y = top.y + height
 
-    whole = Box(0, 0, width, -(-int(y + MARGIN) // BLOCK) * BLOCK)
+    whole = Box(0, 0, width, int(y + GAP) if narrow else -(-int(y + MARGIN) // BLOCK) * BLOCK)
     return tag(
         "svg",
         "\n".join([rect(whole, FELT, 0), *parts]),

@@ -1,280 +1,249 @@
-// The page knows no rules: the server draws the table and lists the legal moves.
+// The game's flow. The page knows no rules: the server draws the table and lists the legal moves.
 
-const MOST_SUGGESTIONS = 10;
-const phone = matchMedia("(max-width: 639px)");
-const byId = (id) => document.getElementById(id);
+import { askForGame, fillRules, forget, remember } from "./dialogs.js";
+import { focusMoves, moveFocus, offer, pick } from "./hand.js";
+import { byId, element, phone, showGlance } from "./table.js";
+
+const RETRY_MS = 2000;
+const SETTLE_MS = 300;
+const [GONE, STALE, AGENT_FAILED] = [404, 409, 424];
 
 let setup; // what the server was started with
 let key = location.hash.slice(1); // the game's, kept in the address so that it survives a reload
 let state;
-let picked = [];
+let readRound = 0; // the last round whose result the person has left
 let timer;
-let busy = 0; // requests under way
-
-function element(name, words, properties = {}) {
-  return Object.assign(document.createElement(name), { textContent: words }, properties);
-}
+let moving = false; // a move is on its way to the server
 
 async function call(path, method = "GET", body = undefined) {
-  const response = await fetch(`api/${path}${phone.matches ? "?narrow" : ""}`, {
-    method,
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify(body),
-  }).catch(() => {
+  const url = new URL(`api/${path}`, location);
+  if (phone.matches) url.searchParams.set("narrow", "");
+  const headers = { "content-type": "application/json" };
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new Error("the server does not answer; is pandaspin serve still running?");
   });
+  if (response.ok && path.endsWith("/review")) return null;
   const data = await response.json().catch(() => ({ error: "the server failed; see its terminal" }));
-  if (!response.ok) throw Object.assign(new Error(data.error), { status: response.status });
+  if (!response.ok || data.error) throw Object.assign(new Error(data.error), { status: response.status });
   return data;
 }
 
-// Requests go one after another, so that an old answer never replaces a newer one.
-let queue = Promise.resolve();
-function act(work) {
-  busy += 1;
-  queue = queue.then(work).catch(report).finally(() => (busy -= 1));
+const path = (route = "", game = key) => `games/${encodeURIComponent(game)}${route}`;
+
+// Notices. One about a failure goes once a request succeeds; any other stays until it is closed.
+
+function notify(words, remedies = {}, lasting = false) {
+  byId("error").textContent = words && words[0].toUpperCase() + words.slice(1);
+  byId("notice").hidden = !words;
+  byId("notice").classList.toggle("lasting", lasting);
+  const buttons = Object.entries(remedies).map(([name, remedy]) => {
+    const onclick = () => {
+      notify("");
+      remedy();
+    };
+    return element("button", name, { onclick });
+  });
+  byId("remedies").replaceChildren(...buttons);
 }
 
-function report(error) {
-  byId("error").textContent = error.message[0].toUpperCase() + error.message.slice(1);
+const inform = (words) => notify(words, { Close() {} }, true);
+
+// Run a request for this game. If it fails, say why, and offer a way on.
+async function attempt(request, remedies = {}) {
+  const game = key;
+  try {
+    await request();
+  } catch (error) {
+    if (game !== key) return;
+    if (error.status === GONE) {
+      forget(game);
+      notify("This game is no longer open on the server.", { "New game": newGame }, true);
+    } else if (error.status === STALE) {
+      await update();
+      inform(`${error.message}. This is how it stands now.`);
+    } else if (error.status === AGENT_FAILED) {
+      notify(error.message, { "Try again": () => attempt(request, remedies), ...remedies });
+    } else if (error.status < 500) {
+      inform(error.message);
+    } else {
+      // The request may have got through, so ask for the game rather than repeat it.
+      const retry = state ? update : start;
+      notify(error.message, { "Try again": retry });
+      clearTimeout(timer);
+      if (!error.status) timer = setTimeout(retry, RETRY_MS);
+    }
+  }
 }
+
+// Requests do not wait for each other, so an answer may be of an older position or game.
+async function load(route, method, body) {
+  const game = key;
+  const next = await call(path(route), method, body);
+  if (game !== key || next.log.length < state?.log.length) return;
+  if (!byId("notice").matches(".lasting")) notify("");
+  state = next;
+  remember(key, state);
+  show();
+}
+
+const update = () => attempt(load);
 
 // The game.
 
 async function begin(choices) {
-  const old = key;
-  ({ key } = await call("games", "POST", choices));
-  history.replaceState(null, "", `#${key}`);
-  if (old) await call(`games/${encodeURIComponent(old)}`, "DELETE");
+  const [old, unplayed] = [key, state && !state.made];
+  const { key: fresh } = await call("games", "POST", choices);
+  const kept = state && !unplayed;
+  history[kept ? "pushState" : "replaceState"](null, "", `#${fresh}`);
+  [key, state, readRound] = [fresh, undefined, 0];
+  clearTimeout(timer);
+  notify("");
   byId("log").replaceChildren();
-  await refresh();
+  if (unplayed) close(old);
+  await update();
 }
 
-async function refresh() {
-  show(await call(`games/${encodeURIComponent(key)}`));
+function close(game) {
+  forget(game);
+  call(path("", game), "DELETE").catch(() => {}); // if this fails, the server closes it in time
 }
 
-function play(move) {
-  if (busy) return;
-  act(async () => {
-    try {
-      show(await call(`games/${key}/move`, "POST", { move, made: state.made }));
-    } catch (error) {
-      if (error.status === 409) await refresh();
-      throw error;
-    }
-  });
+function newGame() {
+  if (!setup) return;
+  askForGame(setup, state?.choices ?? setup, key, (choices) =>
+    begin(choices).catch((error) => notify(error.message, { "New game": newGame }, true)),
+  );
 }
 
-function askHint() {
-  if (busy || !state.moves.length) return;
-  act(async () => {
-    const { move } = await call(`games/${key}/hint`);
+async function play(move, event) {
+  if (moving) return;
+  moving = true;
+  notify("");
+  await attempt(() => load("/move", "POST", { move, made: state.made }));
+  moving = false;
+  settle(event);
+}
+
+// The second tap of a double one would land on the next question's buttons.
+function settle(event) {
+  if (!event.detail) return;
+  byId("panel").classList.add("settling");
+  setTimeout(() => byId("panel").classList.remove("settling"), SETTLE_MS);
+}
+
+function advance(more = {}) {
+  const request = () => load("/advance", "POST", { told: state.log.length, ...more });
+  return attempt(request, { [`Let ${setup.stand_in} take this turn`]: () => advance({ stand_in: true }) });
+}
+
+async function askHint() {
+  if (byId("hint").disabled || moving) return;
+  const [game, { made }] = [key, state];
+  await attempt(async () => {
+    const { move } = await call(path(`/hint?made=${made}`));
+    if (game !== key || made !== state?.made) return;
     const hinted = state.moves.find((each) => each.move === move);
     pick(hinted.cards, hinted);
     byId("offers").querySelector(".hinted").focus();
   });
 }
 
-function show(next) {
-  state = next;
-  byId("error").textContent = "";
-  byId("table").innerHTML = state.picture; // the drawing escapes every name in it
+// The review takes the server a few seconds, and is opened once it is ready.
+async function openReview(event) {
+  event.preventDefault();
+  const [link, game] = [byId("review"), key];
+  if (link.ariaBusy) return;
+  const words = link.textContent;
+  [link.textContent, link.ariaBusy] = ["Reviewing…", "true"];
+  await attempt(async () => {
+    await call(path("/review"));
+    if (game === key) location.assign(link.href);
+  });
+  [link.textContent, link.ariaBusy] = [words, null];
+}
+
+function show() {
+  const paused = state.round_result?.round > readRound ? state.round_result : null;
   const over = state.to_move === null;
-  byId("question").textContent = over
-    ? state.log.at(-1)
-    : (state.question ?? `Seat ${state.to_move} is playing…`);
+  const result = paused ?? state.game_result;
+  const { picture, glance } = paused ?? state;
+  byId("table").innerHTML = picture; // the drawing escapes every name in it
+  byId("table").scrollTop = 0;
+  showGlance(glance, paused ? null : state.to_move);
+  byId("question").textContent =
+    paused?.heading ?? (over ? state.log.at(-1) : (state.question ?? `Seat ${state.to_move} is playing…`));
+  byId("points").replaceChildren(...(result?.points ?? []).map((line) => element("li", line)));
+  byId("go-on").hidden = !paused;
   byId("ending").hidden = !over;
   byId("wait").hidden = over;
-  byId("hint").disabled = !state.question;
-  byId("record").href = `api/games/${key}/record`;
-  showLog();
-  armHand();
-  pick([]);
-  takeFocus(over ? byId("again") : (hand().find(isPlayable) ?? byId("offers").firstChild));
+  byId("hint").disabled = Boolean(paused) || !state.question;
+  byId("record").href = `api/${path("/record")}`;
+  byId("review").href = `api/${path("/review")}`;
+  offer(state.seat, paused ? [] : state.moves, play);
+  if (result) byId("tip").textContent = result.note;
+  showLog(paused ? state.log.slice(0, -1) : state.log); // the last line opens the next round
 
-  clearTimeout(timer);
-  if (!over && !state.question) {
-    const advance = async () => show(await call(`games/${key}/advance`, "POST", {}));
-    timer = setTimeout(() => act(advance), 1000 * setup.pause);
+  const elsewhere = document.activeElement.closest("dialog, #story");
+  if (document.body.matches(".keyboard") && !elsewhere) {
+    if (result) byId(paused ? "go-on" : "review").focus();
+    else focusMoves();
   }
+  clearTimeout(timer);
+  if (!result && !state.question) timer = setTimeout(advance, 1000 * setup.pause);
 }
 
-function takeFocus(target) {
-  const elsewhere = document.activeElement.closest("dialog, header, #story");
-  if (document.body.matches(".keyboard") && !elsewhere) target?.focus({ preventScroll: true });
-}
-
-function showLog() {
+function showLog(sentences) {
   const log = byId("log");
-  log.append(...state.log.slice(log.children.length).map((sentence) => element("li", sentence)));
+  log.append(...sentences.slice(log.children.length).map((sentence) => element("li", sentence)));
   [...log.children].forEach((line, index) => line.classList.toggle("fresh", index >= state.seen));
   byId("story").scrollTop = byId("story").scrollHeight;
 }
 
-// The hand, and the moves that the picked cards make.
-
-const hand = () => [...document.querySelectorAll(`[data-hand="${state.seat}"] [data-card]`)];
-const movesWith = (cards) => state.moves.filter((move) => cards.every((card) => move.cards.includes(card)));
-const needsCards = () => state.moves.some((move) => move.cards.length);
-const isPlayable = (card) => movesWith([card.dataset.card]).length > 0;
-
-function armHand() {
-  if (!needsCards()) return;
-  const cards = hand();
-  cards.forEach((card, index) => {
-    card.setAttribute("role", "button");
-    card.setAttribute("aria-disabled", !isPlayable(card));
-    card.setAttribute("tabindex", -1);
-    card.onclick = () => toggle(card);
-    card.onkeydown = (event) => {
-      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      if (step) focusCard(cards.at((index + step) % cards.length));
-      else if (event.key === " " || event.key === "Enter") toggle(card);
-      else return;
-      event.preventDefault();
-    };
-  });
-  (cards.find(isPlayable) ?? cards[0])?.setAttribute("tabindex", 0);
-}
-
-// The hand is one stop for Tab, and the arrows move within it.
-function focusCard(target) {
-  for (const card of hand()) card.setAttribute("tabindex", card === target ? 0 : -1);
-  target.focus({ preventScroll: true });
-}
-
-function toggle(card) {
-  const name = card.dataset.card;
-  if (picked.includes(name)) pick(picked.filter((other) => other !== name));
-  else if (movesWith([...picked, name]).length) pick([...picked, name]);
-  else if (isPlayable(card)) pick([name]);
-  focusCard(card);
-}
-
-function pick(cards, hinted = null) {
-  picked = cards;
-  for (const card of needsCards() ? hand() : []) {
-    card.setAttribute("aria-pressed", picked.includes(card.dataset.card));
-    card.classList.toggle("idle", !movesWith([...picked, card.dataset.card]).length);
+function onKey(event) {
+  document.body.classList.add("keyboard");
+  if (event.repeat && ["Enter", " ", "h", "H"].includes(event.key)) {
+    event.preventDefault(); // a held key would answer the next question too
+    event.stopPropagation();
+    return;
   }
-  const possible = movesWith(picked);
-  const made = possible.filter((move) => picked.length && move.cards.length === picked.length);
-  showOffers(made, hinted);
-  showSuggestions(possible.filter((move) => move.kind && move.cards.length > picked.length));
-  byId("tip").textContent = tip(made, hinted);
-  byId("panel").scrollTop = 0;
-}
-
-function tip(made, hinted) {
-  if (state.to_move === null) return state.log.at(-2);
-  if (hinted) return `Hint: ${hinted.words}.`;
-  if (made.length || !needsCards()) return "";
-  return picked.length ? "Those make nothing yet. Pick more." : "Pick from the bright cards in your hand.";
-}
-
-function showOffers(made, hinted) {
-  const cardless = state.moves.filter((move) => !move.cards.length);
-  const buttons = [...made, ...cardless].map((move) => {
-    // The second click of a double one would answer the next question.
-    const onclick = (event) => event.detail <= 1 && play(move.move);
-    const button = element("button", move.words, { onclick });
-    button.dataset.move = move.move;
-    button.classList.toggle("primary", made.length === 1 && move === made[0]);
-    button.classList.toggle("hinted", move === hinted);
-    return button;
-  });
-  byId("offers").replaceChildren(...buttons);
-}
-
-function showSuggestions(moves) {
-  const kinds = new Map();
-  for (const move of moves) {
-    if (!kinds.has(move.kind)) kinds.set(move.kind, move);
-  }
-  const largestFirst = [...kinds.values()].sort((a, b) => b.cards.length - a.cards.length);
-  const buttons = largestFirst.slice(0, MOST_SUGGESTIONS).map((move) => {
-    const choose = () => {
-      pick(move.cards);
-      byId("offers").firstChild.focus();
-    };
-    return element("button", move.kind, { onclick: choose });
-  });
-  const some = kinds.size > buttons.length ? ", among others" : "";
-  const lead = element("span", `${picked.length ? "With more cards" : "You could play"}${some}:`);
-  byId("suggestions").replaceChildren(...(buttons.length ? [lead, ...buttons] : []));
-}
-
-// The dialogs.
-
-function fillRules() {
-  const parts = Object.entries(setup.rules).flatMap(([heading, paragraphs]) => [
-    element("h3", heading),
-    ...paragraphs.map((paragraph) => element("p", paragraph)),
-  ]);
-  byId("rules").firstElementChild.after(...parts);
-}
-
-function fillChoices() {
-  const form = byId("choices").elements;
-  const option = (name) => element("option", name, { value: name });
-  const opponents = [0, 1, 2, 3].map((index) => {
-    const select = element("select", "");
-    select.append(...setup.agents.map(option));
-    select.value = setup.opponents[index] ?? setup.opponents[0];
-    const label = element("label", `Opponent ${index + 1}`);
-    label.append(select);
-    return label;
-  });
-  byId("opponents").append(...opponents);
-  form.mandate.append(...setup.mandates.map(option));
-  form.players.value = setup.opponents.length + 1;
-  form.abilities.checked = setup.abilities;
-  form.variant.checked = setup.variant;
-
-  const adjust = () => {
-    opponents.forEach((label, index) => (label.hidden = index + 1 >= form.players.value));
-    form.mandate.disabled = !form.abilities.checked && !form.variant.checked;
-  };
-  adjust();
-  byId("choices").onchange = adjust;
-  byId("choices").onsubmit = (event) => {
+  if (!state || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (step) {
     event.preventDefault();
-    byId("new").close();
-    document.activeElement.blur();
-    const choices = {
-      players: Number(form.players.value),
-      opponents: opponents.filter((label) => !label.hidden).map((label) => label.lastChild.value),
-      abilities: form.abilities.checked,
-      variant: form.variant.checked,
-      mandate: form.mandate.disabled ? null : form.mandate.value || undefined,
-    };
-    act(() => begin(choices));
-  };
+    moveFocus(step);
+  } else if (event.key === "Escape" && !byId("hint").disabled) {
+    pick([]);
+    focusMoves();
+  } else if (event.key.toLowerCase() === "h") askHint();
 }
+
+async function openGame() {
+  if (!setup) {
+    setup = await call("setup");
+    fillRules(setup.rules);
+  }
+  if (!key) return begin({});
+  await load().catch(async (error) => {
+    if (error.status !== GONE) throw error;
+    const choices = forget(key)?.choices;
+    await begin(choices ?? {}).catch(() => begin({})); // a restarted server may lack that opponent
+    inform("That game is no longer open on the server, so here is a new one.");
+  });
+}
+
+const start = () => attempt(openGame);
 
 byId("hint").onclick = askHint;
 byId("show-rules").onclick = () => byId("rules").showModal();
-byId("show-new").onclick = byId("again").onclick = () => byId("new").showModal();
-phone.onchange = () => act(refresh);
+byId("show-new").onclick = byId("again").onclick = newGame;
+byId("review").onclick = openReview;
+byId("go-on").onclick = (event) => {
+  readRound = state.round_result.round;
+  show();
+  settle(event);
+};
+phone.onchange = () => state && update();
 window.onhashchange = () => location.reload();
 document.onpointerdown = () => document.body.classList.remove("keyboard");
-document.onkeydown = (event) => {
-  document.body.classList.add("keyboard");
-  if (!state || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey) return;
-  if (event.key === "Escape") pick([]);
-  if (event.key.toLowerCase() === "h") askHint();
-};
-
-act(async () => {
-  setup = await call("setup");
-  fillRules();
-  fillChoices();
-  if (!key) return begin({});
-  await refresh().catch(async (error) => {
-    if (error.status !== 404) throw error;
-    key = "";
-    await begin({});
-    throw new Error("that game is no longer open, so here is a new one.");
-  });
-});
+document.addEventListener("keydown", onKey, { capture: true });
+start();
