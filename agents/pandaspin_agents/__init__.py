@@ -21,6 +21,7 @@ from .scripted.heuristic import HeuristicAgent as HeuristicAgent
 from .scripted.random import RandomAgent as RandomAgent
 from .search.champion import ChampionAgent as ChampionAgent
 from .search.heuristic_search import SearchAgent as SearchAgent
+from .text import TextAgent
 
 __all__ = [
     "LADDER",
@@ -32,6 +33,7 @@ __all__ = [
     "EditionWarning",
     "ForfeitError",
     "Mixture",
+    "TextAgent",
     "advantages",
     "collect",
     "from_records",

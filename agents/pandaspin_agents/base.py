@@ -247,6 +247,12 @@ def one_hot(actions: Any) -> Array:
     return (np.asarray(actions)[..., None] == np.arange(ACTIONS)).astype(float)
 
 
+def drawn(probabilities: Array, rng: np.random.Generator) -> Array:
+    """An action for each row of probabilities. One with probability 0 is never drawn."""
+    totals = probabilities.cumsum(axis=1)
+    return (totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1)
+
+
 def misfit(edition: Edition) -> SettingError:
     return SettingError(
         f"the observation and its mask are of no position in the edition {edition.name!r}: "

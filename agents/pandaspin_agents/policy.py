@@ -12,7 +12,7 @@ from pandaspin_env import SettingError
 from pandaspin_env.errors import shown
 from pandaspin_env.typing import Array, Bytes
 
-from .base import Agent, Assessment, one_hot
+from .base import Agent, Assessment, drawn, one_hot
 from .observations import as_rows
 
 
@@ -40,10 +40,7 @@ class NetworkAgent(Agent):
 
     def decide(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
         logits = self._logits(observations, masks, self._temperature, **extras)
-        if not self._temperature:
-            return logits.argmax(axis=1)
-        totals = softmax(logits).cumsum(axis=1)
-        return (totals > self.rng.random((len(masks), 1)) * totals[:, -1:]).argmax(axis=1)
+        return drawn(softmax(logits), self.rng) if self._temperature else logits.argmax(axis=1)
 
     def assess(self, observation: Mapping[str, Any], memory: Any = None) -> Assessment:
         """The policy at its temperature, or at 1 if it has none, and the critic's value."""

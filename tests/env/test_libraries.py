@@ -52,6 +52,31 @@ def test_the_parallel_example_pays_the_winner(run):
     assert list(names["terminations"].values()) == [True] * 3
 
 
+def test_the_supersuit_example_pays_each_seats_row(run):
+    names = run("SuperSuit")
+    games = np.sort(np.reshape(names["returns"], (-1, 3)))
+    assert len(games) >= 2
+    assert (games == [-5, -5, 10]).all()
+    assert names["observations"]["action_mask"].shape == (6, 409)
+
+
+def test_supersuit_stacks_the_frames_of_the_aec_environment():
+    import supersuit
+
+    plain = pandaspin_v0.env(players=2, episode="round")
+    env = supersuit.observation_lambda_v0(
+        plain, lambda seen, _: seen["observation"], lambda space: space["observation"]
+    )
+    env = supersuit.frame_stack_v1(supersuit.dtype_v0(env, np.float32), 2)
+    env.reset(seed=0)
+    for agent in env.agent_iter():
+        stacked, _, terminated, _, _ = env.last()
+        seen = env.unwrapped.observe(agent)
+        assert (stacked.dtype, stacked[687:].tolist()) == (np.float32, seen["observation"].tolist())
+        env.step(None if terminated else seen["action_mask"].argmax())
+    assert plain.game.winner is not None
+
+
 def test_the_gymnasium_example_pays_the_learner_its_result(run):
     names = run("Gymnasium")
     won = names["env"].game.winner == 0
@@ -65,6 +90,13 @@ def test_in_the_vector_example_random_play_loses_to_greedy(run):
     assert envs.episode_count >= 64
     assert set(envs.return_queue) <= {-1, 1}
     assert np.mean(envs.return_queue) < -0.5
+
+
+def test_the_vector_example_also_runs_in_sync_mode():
+    names = {}
+    exec(EXAMPLES["Gymnasium vector"].replace(", 64,", ', 2, "sync",'), names)
+    assert type(names["envs"].unwrapped).__name__ == "SyncVectorEnv"
+    assert names["envs"].episode_count >= 2
 
 
 def test_the_sb3_example_trains_and_evaluates_with_masks(run):
