@@ -112,6 +112,11 @@ class Mixture(Agent):
             shares[rows], values[rows] = own
         return Assessment(shares, None if np.isnan(values).all() else values).like(observation)
 
+    def replay_decision(self, observation: Mapping[str, Any], memory: Array) -> None:
+        """Show a past decision to a memory of one row. A member with no memory is not asked."""
+        if memory[0, OWN_MEMORY] is not None:
+            self.act(observation, memory)
+
     def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
         shares = np.zeros((len(masks), ACTIONS))
         for rows, own in self._ask_members(_method("probabilities"), observations, masks, **extras):

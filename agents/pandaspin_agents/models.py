@@ -203,7 +203,7 @@ def _history_of(policy: Any) -> int:
             f"score its {ACTIONS} actions. {_WRAP_IT}"
         )
     has_history = isinstance(space, spaces.Dict) and "history" in space.spaces
-    return int(space["history"].shape[0]) if has_history else 0  # type: ignore[index]
+    return int(space["history"].shape[0]) if has_history else 0
 
 
 def _holds(space: Any, ours: Any) -> bool:

@@ -64,6 +64,12 @@ class CustomAgent(Agent):
             return super()._probabilities(observations, masks, **extras)
         return np.array(self._each("probabilities", observations, masks, **extras), float)
 
+    def _extras(self, observation: Mapping[str, Any], memory: Any, rows: int) -> dict[str, Any]:
+        # A class that has only `act` may keep a number named `history` for its own use.
+        if memory is None and "history" not in observation and self.new_memory(0) is None:
+            return {}
+        return super()._extras(observation, memory, rows)
+
     def _each(
         self,
         method: str,
@@ -97,9 +103,11 @@ class CustomAgent(Agent):
         try:
             return copy.deepcopy(self.player)
         except Exception as error:
+            if self._own_player:
+                return _built(type(self.player), 0, self.edition, self._arguments)
             raise SettingError(
                 f"{shown(self)} has new_game(), so each game and seat needs a copy of it, but "
-                f"copying raised {described(error)}; keep what the copies share in the class"
+                f"copying raised {described(error)}; give its class instead"
             ) from error
 
 

@@ -38,7 +38,7 @@ class NetworkAgent(Agent):
             raise SettingError(f"temperature must be a number from 0 up, not {shown(temperature)}")
         self._temperature = float(temperature)
 
-    def decide(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
+    def decide(self, observations: Bytes, masks: Bytes, *args: Any, **extras: Any) -> Array:
         logits = self._logits(observations, masks, self._temperature, **extras)
         return drawn(softmax(logits), self.rng) if self._temperature else logits.argmax(axis=1)
 

@@ -4,6 +4,7 @@ import copy
 import weakref
 from array import array
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from ..errors import SettingError, shown
 from ..formats.names import as_action
 from ..formats.notation import Move
 from ..game import Game
-from ..game.settings import as_history
+from ..game.settings import ALL_EVENTS, MAX_EVENTS
 from ..typing import Bytes
 
 Decisions = tuple[int, ...]
@@ -25,8 +26,9 @@ def history_wanted(agent: Any) -> int:
     An attribute `history` that is neither a number nor "all" is the agent's own business.
     """
     wanted = getattr(agent, "history", 0)
-    number = isinstance(wanted, int | np.integer) and not isinstance(wanted, bool) and wanted > 0
-    return as_history(wanted) if number or (isinstance(wanted, str) and wanted == "all") else 0
+    if isinstance(wanted, int | np.integer) and not isinstance(wanted, bool):
+        return min(max(int(wanted), 0), MAX_EVENTS)
+    return ALL_EVENTS if isinstance(wanted, str) and wanted == "all" else 0
 
 
 def fresh_memory(agent: Any, count: int) -> Any:
@@ -47,6 +49,11 @@ def has_rows(memory: Any, count: int) -> bool:
 def ask(agent: Any, observation: Mapping[str, Bytes], memory: Any) -> Any:
     """An agent's answer. The `act` of one with no memory may take only the observation."""
     return agent.act(observation) if memory is None else agent.act(observation, memory)
+
+
+def show_past(agent: Any, past: Game, seat: int, memory: Any) -> None:
+    """Bring a memory past a decision that has been made. A mixture can do so without deciding."""
+    getattr(agent, "replay_decision", agent.act)(observe_for(agent, past, seat), memory)
 
 
 def observe_for(agent: Any, game: Game, seat: int) -> dict[str, Bytes]:
@@ -131,13 +138,16 @@ class Memories:
                 self._games[id(origin)] = {}
                 weakref.finalize(origin, self._games.pop, id(origin))
             start = game.copy() if origin is game else None
-            kept = self._games[id(origin)][seat] = _Kept(copy.deepcopy(memory), memory, (), start)
+            kept = self._games[id(origin)][seat] = _Kept(None, memory, (), start)
+            with suppress(Exception):  # it may hold something that cannot be copied, such as a lock
+                kept.new = copy.deepcopy(memory)
         decisions, known = tuple(game._decisions), kept.decisions
         if known is None or decisions[: len(known)] != known:
-            kept.memory, known = copy.deepcopy(kept.new), ()
+            known = ()
+            kept.memory = fresh_memory(agent, 1) if kept.new is None else copy.deepcopy(kept.new)
         kept.decisions = None
         for past, _ in earlier_decisions(game, kept.start):
             if past.to_move == seat and len(past._decisions) >= len(known):
-                ask(agent, observe_for(agent, past, seat), kept.memory)
+                show_past(agent, past, seat, kept.memory)
         kept.decisions = decisions
         return kept

@@ -13,7 +13,7 @@ from ..formats.names import as_action, refusal
 from ..game import Game
 from ..typing import Array, Bytes
 from .batch import BatchEnv, Step, as_flags
-from .memory import ask, earlier_decisions, fresh_memory, history_wanted, observe_for
+from .memory import ask, earlier_decisions, fresh_memory, history_wanted, observe_for, show_past
 
 __all__ = ["Failure", "ForfeitError", "Lineup", "Opponent"]
 
@@ -147,10 +147,12 @@ class Lineup:
         seat = game.to_move or 0
         place = self.seating[row, seat]
         agent = self._players[place].agent
-        if not self._remembered[row, seat] and self._recall(place, [row], [seat]) is not None:
-            for past, _ in earlier_decisions(game):
+        if not self._remembered[row, seat]:
+            memory = self._recall(place, [row], [seat])
+            for past, _ in () if memory is None else earlier_decisions(game):
                 if past.to_move == seat:
-                    self._ask_alone(place, row, seat, observe_for(agent, past, seat))
+                    show_past(agent, past, seat, memory)
+            self._keep(place, [row], [seat], memory)
         return self._ask_alone(place, row, seat, observe_for(agent, game, seat))
 
     def step(self, batch: BatchEnv, actions: ArrayLike, where: ArrayLike | None = None) -> Step:

@@ -127,7 +127,7 @@ class PandaSpinVecEnv(VecEnv):
         if method_name not in _METHODS:
             raise AttributeError(f"the games of a batch have no method {method_name!r}")
         if method_name == "set_opponents":
-            self.set_opponents(*args, **kwargs, indices=indices)
+            partial(self.set_opponents, indices=indices)(*args, **kwargs)
             return [None for _ in self._rows(indices)]
         masks = self.action_masks()
         return list(masks if indices is None else masks[self._rows(indices)])

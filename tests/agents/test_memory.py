@@ -3,26 +3,22 @@
 import copy
 import gc
 import pickle
+import threading
 
 import numpy as np
 import pytest
 
-from pandaspin_agents import Agent
-from pandaspin_agents.plain import as_agent
-from pandaspin_env import BatchEnv, Edition, Game, SettingError
+from pandaspin_agents import Agent, Mixture, collect, make
+from pandaspin_env import BatchEnv, Game, SettingError
 from support.remembering import Plain, Recurrent, plain_loop
 
 ROUND = {"episode": "round"}
 each_kind = pytest.mark.parametrize("kind", [Recurrent, Plain])
 
 
-def agent_of(kind):
-    return as_agent(kind, 0, Edition.house())
-
-
 @each_kind
 def test_choose_keeps_games_and_seats_apart(kind):
-    agent, games = agent_of(kind), [Game(3, seed, **ROUND) for seed in (0, 0, 1)]
+    agent, games = make(kind), [Game(3, seed, **ROUND) for seed in (0, 0, 1)]
     while going := [game for game in games if game.to_move is not None]:
         for game in going:
             game.play(agent.choose(game))
@@ -33,7 +29,7 @@ def test_choose_keeps_games_and_seats_apart(kind):
 
 @each_kind
 def test_hints_assessments_undoing_and_resuming_change_nothing(kind):
-    agent, game, turn = agent_of(kind), Game(2, 4, **ROUND), 0
+    agent, game, turn = make(kind), Game(2, 4, **ROUND), 0
     while game.to_move is not None:
         turn += 1
         if turn % 5 == 0:
@@ -76,7 +72,7 @@ def test_memory_goes_when_its_game_does():
 @each_kind
 @pytest.mark.parametrize("method", ["act", "assess", "probabilities"])
 def test_missing_or_misshapen_memory_is_refused(kind, method):
-    agent, game = agent_of(kind), Game(seed=0)
+    agent, game = make(kind), Game(seed=0)
     seen = game.observe(game.to_move)
     with pytest.raises(SettingError, match=r"has memory.*new_memory"):
         getattr(agent, method)(seen)
@@ -120,3 +116,53 @@ def test_an_agent_may_keep_a_history_and_an_act_of_its_own():
     agent, game = Diarist(), Game(seed=0)
     assert agent.choose(game) in game.legal_moves()
     assert np.argmax(agent.assess(game.observe(game.to_move)).probabilities) == agent.history[0]
+
+
+def test_a_plain_class_may_keep_a_number_named_history():
+    class Counting:
+        history = 10**6
+
+        def act(self, observation):
+            return observation["action_mask"].argmax()
+
+    game = Game(seed=0)
+    assert make(Counting).act(game.observe(game.to_move)) == game.legal_actions()[0]
+
+
+def test_a_class_that_cannot_be_copied_is_made_for_each_game():
+    class Locked(Plain):
+        def __init__(self):
+            self.lock = threading.Lock()
+
+    agent, game = make(Locked), Game(2, 0, **ROUND)
+    while game.to_move is not None:
+        agent.choose(game)
+        game.play(agent.choose(game))
+    assert game.record() == plain_loop(0, 2, **ROUND).record()
+    with pytest.raises(SettingError, match="give its class instead"):
+        make(Locked()).choose(Game(seed=0))
+
+
+def test_each_copy_of_a_seeded_class_has_its_own_seed():
+    class Seeded(Plain):
+        def __init__(self, seed):
+            self.seed = seed
+
+    one, other = ([player.seed for player in make(Seeded, 0).new_memory(4)] for _ in range(2))
+    assert one == other
+    assert len(set(one)) == 4
+
+
+def test_memory_may_be_a_torch_tensor():
+    import torch
+
+    class Tensors(Recurrent):
+        def new_memory(self, count):
+            return torch.ones(count, 1, dtype=torch.int64)
+
+        def decide(self, observations, masks, memory):
+            return super().decide(observations, masks, memory.numpy())
+
+    one, other = (collect(each, 3, 2, 0, **ROUND) for each in (Recurrent, Mixture([Tensors])))
+    assert one.actions.tolist() == other.actions.tolist()
+    assert one.actions.tolist() == collect(Tensors, 3, 2, 0, **ROUND).actions.tolist()

@@ -114,3 +114,11 @@ def test_its_members_follow_its_edition():
 def test_bad_members_are_explained(members, message):
     with pytest.raises(SettingError, match=message):
         Mixture(members)
+
+
+def test_a_hint_does_not_ask_a_member_with_no_memory_about_the_past():
+    game, mixture = Game(2, 0), Mixture([End(False)])
+    for _ in range(10):
+        game.play(game.legal_moves()[-1])
+    mixture.recall(game)
+    assert not mixture.tallies

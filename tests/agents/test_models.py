@@ -105,3 +105,12 @@ def test_a_module_that_gives_no_scores_is_refused():
     broken.bias.fill_(np.nan)
     with pytest.raises(SettingError, match="not finite"):
         make(broken).act(SEEN)
+
+
+def test_a_model_that_learned_with_history_asks_for_it():
+    model = MaskablePPO("MultiInputPolicy", PandaSpinVecEnv(2, 2, history=4), **SMALL)
+    agent, seen = make(model), some_observations(16, history=9)
+    own = {**seen, "history": seen["history"][:, -4:]}
+    expected = model.predict(own, action_masks=seen["action_mask"] == 1, deterministic=True)[0]
+    assert agent.history == 4
+    assert agent.act(seen).tolist() == expected.tolist()
