@@ -1,8 +1,8 @@
 """The options that the commands share. A settings dataclass is its own command line."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
 import tyro
@@ -10,38 +10,51 @@ import tyro
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import as_edition
+from pandaspin_env.game.settings import GAME_DEFAULTS
 
 Options = TypeVar("Options")
 
 
 @dataclass(frozen=True, kw_only=True)
-class GameOptions:
+class EditionOption:
+    """The cards."""
+
+    edition: str | None = GAME_DEFAULTS["edition"]
+    """An edition's TOML file. By default, the house edition."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DealOptions(EditionOption):
+    """The settings of a game that say what is dealt."""
+
     players: int = 2
     """Seats at the table, 2 to 5."""
-    abilities: bool = True
-    """Heralds activate the mandate's ability."""
-    variant: bool = False
-    """Heralds may be played as symbols."""
     mandate: tuple[str, ...] = ()
     """The animals in the mandate deck. By default, all twelve."""
     suits: tuple[str, ...] = ()
     """The suits in play. By default, drawn for each game."""
-    panda: str | None = None
+    panda: str | None = GAME_DEFAULTS["panda"]
     """The panda tile, hungry or spinning. By default, drawn for each game."""
-    edition: str | None = None
-    """An edition's TOML file. By default, the house edition."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GameOptions(DealOptions):
+    """The settings of a game."""
+
+    abilities: bool = GAME_DEFAULTS["abilities"]
+    """Heralds activate the mandate's ability."""
+    variant: bool = GAME_DEFAULTS["variant"]
+    """Heralds may be played as symbols."""
 
     def game_settings(self) -> dict[str, Any]:
         """The keywords of `Game` and of the environments."""
-        return {
-            "players": self.players,
-            "abilities": self.abilities,
-            "variant": self.variant,
-            "mandate": self.mandate or None,
-            "suits": self.suits or None,
-            "panda": self.panda,
-            "edition": as_edition(self.edition),
-        }
+        return game_settings({each.name: getattr(self, each.name) for each in fields(GameOptions)})
+
+
+def game_settings(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Options as keywords: an empty list of mandates or suits is None, and the edition is read."""
+    empty = {name: options[name] or None for name in ("mandate", "suits") if name in options}
+    return {**options, **empty, "edition": as_edition(options["edition"])}
 
 
 def named_agent(entry: str) -> tuple[str, str]:
@@ -66,5 +79,6 @@ def named_agent(entry: str) -> tuple[str, str]:
 def parse(
     options: type[Options], command: str, argv: Sequence[str], default: Options | None = None
 ) -> Options:
+    """A command's options, from its arguments."""
     given: Any = tyro.MISSING_NONPROP if default is None else default
     return tyro.cli(options, prog=f"pandaspin {command}", args=argv, default=given)

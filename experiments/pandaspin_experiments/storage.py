@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,6 +63,13 @@ def sweep(folder: Path) -> None:
         for name in files:
             if name.startswith(UNFINISHED):
                 Path(parent, name).unlink(missing_ok=True)
+
+
+def discard(folder: Path, names: Iterable[str]) -> None:
+    """Delete these files of an earlier run, where they exist."""
+    for name in names:
+        if (folder / name).is_file():
+            (folder / name).unlink()
 
 
 def check_writable(path: Path) -> None:

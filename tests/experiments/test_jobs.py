@@ -15,7 +15,9 @@ import psutil
 import pytest
 
 from pandaspin_env import PandaSpinError, SettingError
-from pandaspin_experiments.jobs.runner import Job, Run, workers
+from pandaspin_experiments.jobs import workers
+from pandaspin_experiments.jobs.kept import KeptJobs
+from pandaspin_experiments.jobs.runner import Job, JobRunner
 from pandaspin_experiments.tournaments import Tournament, schedule, tournament
 
 AGENTS = ["greedy", "random", "far_player:Dice"]
@@ -30,19 +32,22 @@ class Dice:
     def __init__(self, seed):
         self.rng = np.random.default_rng(seed)
     def act(self, observation):
-        return self.rng.choice(legal(observation))
+        from far_late import pick
+
+        return pick(self.rng, legal(observation))
 """
 
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
-    """A current folder with a user's agent in two files."""
+    """A current folder with a user's agent in three files."""
     (tmp_path / "far_player.py").write_text(PLAYER)
     (tmp_path / "far_helper.py").write_text("def legal(o): return o['action_mask'].nonzero()[0]")
+    (tmp_path / "far_late.py").write_text("def pick(rng, legal): return rng.choice(legal)")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
     yield tmp_path
-    for module in ("far_player", "far_helper"):
+    for module in ("far_player", "far_helper", "far_late"):
         sys.modules.pop(module, None)
 
 
@@ -144,10 +149,14 @@ def test_only_missing_damaged_or_outdated_jobs_are_played_again(home, expected, 
         return len(played)
 
     assert rerun() == 60
-    lost, cut, *_ = finished(home / "run")
+    built_in = (file for file in finished(home / "run") if "Dice" not in file.read_text())
+    lost, cut, altered, emptied, swapped, other, *_ = built_in
     lost.unlink()
     cut.write_text(cut.read_text()[:20])
-    assert rerun() == 2
+    altered.write_text(altered.read_text().replace('"scores":[[', '"scores":[[1'))
+    emptied.write_text('{"format": 1, "result": {}}')
+    swapped.write_text(other.read_text())
+    assert rerun() == 5 + 2  # and a check of the user's agent at each of its tables
     with (home / "far_helper.py").open("a") as file:
         file.write("\n# An edit.")
     assert rerun() == 40
@@ -155,17 +164,17 @@ def test_only_missing_damaged_or_outdated_jobs_are_played_again(home, expected, 
 
 def test_a_folder_that_holds_something_else_is_left_alone(tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
-    with pytest.raises(SettingError, match="holds something else"), Run(tmp_path).claim({}):
+    with pytest.raises(SettingError, match="holds something else"), JobRunner(tmp_path).claim({}):
         pass
     assert [file.name for file in tmp_path.iterdir()] == ["thesis.txt"]
 
     out = tmp_path / "run"
-    with Run(out).claim({"seed": 1}), pytest.raises(SettingError, match="another process"):
-        Run(out).claim({"seed": 1}).__enter__()
-    with pytest.raises(SettingError, match="differs in seed"), Run(out).claim({"seed": 2}):
+    with JobRunner(out).claim({"seed": 1}), pytest.raises(SettingError, match="another process"):
+        JobRunner(out).claim({"seed": 1}).__enter__()
+    with pytest.raises(SettingError, match="differs in seed"), JobRunner(out).claim({"seed": 2}):
         pass
     (out / "plan.json").write_text('{"format": 2}')
-    with pytest.raises(PandaSpinError, match="has format 2"), Run(out).claim({"seed": 1}):
+    with pytest.raises(PandaSpinError, match="has format 2"), JobRunner(out).claim({"seed": 1}):
         pass
 
 
@@ -177,7 +186,7 @@ def test_workers_use_one_thread_each_and_a_crash_is_reported(monkeypatch):
         return [pool["num_threads"] for pool in threadpool_info()]
 
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
-    run = Run(None, workers=2)
+    run = JobRunner(None, workers=2)
     with pytest.raises(workers.WorkerError, match="a worker died"):
         run.do([Job({}, threads)] * 6 + [Job({}, lambda: os._exit(1))])
     assert {count for counts in run.results.values() for count in counts} == {1}
@@ -211,15 +220,15 @@ def test_a_dask_cluster_with_its_own_disk_agrees_though_a_worker_is_killed(
 
         client = stack.enter_context(Client(scheduler_file=far / "cluster.json"))
         client.wait_for_workers(2, timeout=200)
-        keep, kept = Run._keep, itertools.count(1)
+        keep, kept = KeptJobs.keep, itertools.count(1)
 
-        def keep_and_kill(run, job, result):
-            keep(run, job, result)
+        def keep_and_kill(*arguments):
+            keep(*arguments)
             if next(kept) == 20:
                 victim.kill()
 
         patch = stack.enter_context(pytest.MonkeyPatch.context())
-        patch.setattr(Run, "_keep", keep_and_kill)
+        patch.setattr(KeptJobs, "keep", keep_and_kill)
         address = client.scheduler.address
         assert figures(tournament(AGENTS, out="run", scheduler=address, **SMALL)) == expected
         assert victim.poll() == -signal.SIGKILL

@@ -6,23 +6,28 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from pandaspin_env.formats.arguments import as_edition
+from pandaspin_env.game.settings import ENV_DEFAULTS
 
-from ..jobs.runner import digest
+from ..jobs.kept import digest
+from ..options import game_settings
 from ..reporting.reports import Report
 
 # These change how much is played, or where, but not what is measured: the run keeps its folder.
-INCIDENTAL = ("out", "workers", "scheduler", "deals", "records", "deals_per_job")
+INCIDENTAL = ("out", "workers", "scheduler", "fresh", "device", "deals", "records", "deals_per_job")
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
+    """Where jobs run, and where their results go."""
+
     out: Path | None = None
     """The folder for results and finished jobs. By default, one in runs/ for these options."""
     workers: int | None = None
     """Processes to use. By default, one for each core."""
     scheduler: str | None = None
     """A Dask scheduler's address, such as tcp://node1:8786, to run the jobs there."""
+    fresh: bool = False
+    """Start afresh: use none of the finished jobs that the folder keeps."""
 
 
 def measure(
@@ -32,9 +37,9 @@ def measure(
     **changes: Any,
 ) -> None:
     """Call a measuring function with the options as its arguments, and print what it finds."""
-    arguments = asdict(options) | changes
-    arguments |= {key: None for key in ("mandate", "suits") if arguments.get(key) == ()}
-    arguments["edition"] = as_edition(arguments["edition"])
+    arguments = game_settings(asdict(options) | changes)
+    if arguments.get("on_illegal") == ENV_DEFAULTS["on_illegal"]:
+        del arguments["on_illegal"]  # the usual value is no part of a plan or of a folder's name
     plan = digest({key: value for key, value in arguments.items() if key not in incidental})
     out = options.out or Path("runs", f"{function.__name__.replace('_', '-')}-{plan[:8]}")
     try:

@@ -18,7 +18,8 @@ class TournamentOptions(RunOptions, GameOptions):
     """Rate agents against each other, on duplicate deals."""
 
     agents: tyro.conf.Positional[tuple[str, ...]]
-    """Two or more: a built-in agent, a checkpoint, or your own class as module:Class."""
+    """Two or more: a built-in agent, a checkpoint, or your own class as module:Class.
+    NAME=AGENT gives one a name."""
     deals: int = 500
     """Each table plays each deal once for each seat."""
     seed: int = 0
@@ -29,10 +30,12 @@ class TournamentOptions(RunOptions, GameOptions):
     """Whole games, or single rounds."""
     max_cycles: int = DEFAULT_MAX_CYCLES
     """Decisions after which a game is stopped, with no winner."""
+    on_illegal: Literal["raise", "lose"] = "raise"
+    """An illegal move stops the tournament, or forfeits its game."""
     records: bool = False
     """Also write every game's record."""
     deals_per_job: int | None = None
-    """By default 125; 25 with your own class; 5 with an agent that searches."""
+    """By default 125; 25 with your own class; 5 with a built-in search."""
 
 
 def main(argv: Sequence[str]) -> None:

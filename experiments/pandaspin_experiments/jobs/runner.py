@@ -1,11 +1,11 @@
-"""Seeded jobs, and the folder that keeps the finished ones so that a rerun does only the rest."""
+"""Running seeded jobs, so that a rerun does only those that are not yet done."""
 
-import hashlib
 import json
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +15,48 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from pandaspin_env import SettingError
 from pandaspin_env.envs.threads import cores
-from pandaspin_env.errors import listed
+from pandaspin_env.errors import listed, shown
 from pandaspin_env.formats.arguments import SEEDS, whole
 from pandaspin_env.typing import FilePath
 
 from .. import storage
 from ..errors import AgentError
 from . import workers
+from .kept import Kept, KeptJobs
 
 FORMAT = 1
+PLAN, FAULT = "plan.json", "fault.json"
+BEHAVIOUR = "behaviour"
 
 
 @dataclass(frozen=True)
 class Job:
-    """Work that gives the same JSON data wherever it runs. `inputs` is all that decides it."""
+    """Work that gives the same JSON data wherever it runs.
+
+    `inputs` cannot show every change in a user's agent, which may read any file at any time. So
+    such a job's result has the key BEHAVIOUR: a dict of hashes of what was played. Before kept
+    jobs are used, one of them is played again, and those hashes must come out the same.
+    """
 
     inputs: Mapping[str, Any]
+    """What is known to decide the result."""
     work: workers.Work
+    suspects: tuple[str, ...] = ()
+    """The names of the agents and trainers in it that may change while `inputs` do not."""
+    recheck: workers.Work | None = None
+    """Shorter work whose result has the same BEHAVIOUR, if the job is too long to do again."""
 
 
-class Run:
-    """Runs jobs, and keeps each one's result in `out`, if that is given."""
+class JobRunner:
+    """Runs jobs, and keeps each one's result.
+
+    Args:
+        out: The folder that keeps them. With None, nothing is kept.
+        workers: How many processes to use. None is one for each core.
+        scheduler: The address of a Dask scheduler, to use its workers instead.
+        progress: Show a progress bar, and say which kept jobs are used.
+        fresh: Delete the folder's kept jobs first.
+    """
 
     def __init__(
         self,
@@ -43,38 +64,63 @@ class Run:
         workers: int | None = None,
         scheduler: str | None = None,
         progress: bool = False,
+        fresh: bool = False,
     ) -> None:
         self.out = None if out is None else Path(out).expanduser()
         self.workers = cores() if workers is None else whole("workers", workers, 1)
-        self.scheduler, self.remote, self.progress = scheduler, scheduler is not None, progress
+        self.scheduler, self.remote = scheduler, scheduler is not None
+        self.progress, self.fresh = progress, fresh
         self.results: dict[int, Any] = {}
         """By the job's place in the list. After an error, those that had finished."""
+        self._kept = None if self.out is None else KeptJobs(self.out / "jobs")
 
     @contextmanager
-    def claim(self, plan: Mapping[str, Any]) -> Iterator[None]:
-        """Hold the folder for this plan. One that holds anything else is refused, untouched."""
-        if self.out is None:
+    def claim(self, plan: Mapping[str, Any], outputs: Sequence[str] = ()) -> Iterator[None]:
+        """Hold the folder for this plan. One that holds anything else is refused, untouched.
+
+        Args:
+            plan: What must be the same in every run in the folder.
+            outputs: The files of results. If an agent fails before there are new ones, the old
+                ones are deleted, since they are no longer true of it.
+        """
+        if self.out is None or self._kept is None:
             yield
             return
-        with storage.claim(self.out, "plan.json"):
-            self._check(self.out, plan)
-            storage.write_json(self.out / "plan.json", {"format": FORMAT, **plan})
-            (self.out / "fault.json").unlink(missing_ok=True)
+        with storage.claim(self.out, PLAN):
+            _check_plan(self.out, plan)
+            storage.write_json(self.out / PLAN, {"format": FORMAT, **plan})
+            storage.discard(self.out, [FAULT])
+            if self.fresh:
+                self._kept.forget_all()
             try:
                 yield
             except AgentError as error:
-                storage.write_json(self.out / "fault.json", error.record)
-                error.reason += f". The game up to that move is in {self.out / 'fault.json'}"
+                if error.results is None:
+                    storage.discard(self.out, outputs)
+                if error.record:
+                    storage.write_json(self.out / FAULT, error.record)
+                    error.reason += f". The game up to that move is in {self.out / FAULT}"
                 raise
+
+    def long_job(
+        self,
+        inputs: Mapping[str, Any],
+        work: workers.Work,
+        suspects: tuple[str, ...],
+        *samples: workers.Work,
+    ) -> Job:
+        """A job that is checked by short `samples` of work, each of which gives some BEHAVIOUR."""
+        if self.out is None:
+            return Job(inputs, work)
+        return Job(inputs, partial(_sampled, samples, work), suspects, partial(_sampled, samples))
 
     def do(self, jobs: Sequence[Job]) -> list[Any]:
         """The jobs' results, in order."""
-        kept = (self._kept(job) for job in jobs)
-        self.results = {index: result for index, result in enumerate(kept) if result is not None}
+        self.results = {}
+        self.results = {index: kept.result for index, kept in self._still_true(jobs).items()}
         rest = [index for index in range(len(jobs)) if index not in self.results]
-        if self.progress and self.results:
-            done = f"{len(self.results):,} of {len(jobs):,} jobs are already done"
-            print(f"pandaspin: {done} in {self.out}", file=sys.stderr)
+        if self.results:
+            self._say(f"{len(self.results):,} of {len(jobs):,} jobs are already done in {self.out}")
 
         console = Console(stderr=True)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
@@ -83,10 +129,35 @@ class Run:
         task = bar.add_task("jobs", total=len(jobs), completed=len(self.results))
         with bar, closing(self._start([jobs[index].work for index in rest])) as finished:
             for place, result in finished:
-                self._keep(jobs[rest[place]], result)
+                if self._kept:
+                    self._kept.keep(jobs[rest[place]].inputs, result)
                 self.results[rest[place]] = result
                 bar.advance(task)
         return [self.results[index] for index in range(len(jobs))]
+
+    def _still_true(self, jobs: Sequence[Job]) -> dict[int, Kept]:
+        """The kept jobs, without those of any suspect that now behaves differently."""
+        if self._kept is None:
+            return {}
+        found = (self._kept.read(job.inputs) for job in jobs)
+        kept = {index: each for index, each in enumerate(found) if each}
+        groups: dict[tuple[object, ...], int] = {}
+        for index, each in kept.items():
+            if jobs[index].suspects:
+                groups.setdefault((jobs[index].suspects, each.attempt), index)
+        samples, changed = list(groups.values()), set[str]()
+        with closing(self._start([jobs[i].recheck or jobs[i].work for i in samples])) as finished:
+            for place, result in finished:
+                then, now = kept[samples[place]].result[BEHAVIOUR], result[BEHAVIOUR]
+                if any(then[key] != now[key] for key in then.keys() & now.keys()):
+                    changed.update(jobs[samples[place]].suspects)
+        if changed:
+            names = listed(map(shown, sorted(changed)))
+            self._say(f"kept jobs with {names} did not come out the same, so they are done again")
+        for index in [index for index in kept if changed.intersection(jobs[index].suspects)]:
+            self._kept.forget(jobs[index].inputs)
+            del kept[index]
+        return kept
 
     def _start(self, works: Sequence[workers.Work]) -> workers.Finished:
         if self.scheduler is not None and works:
@@ -94,34 +165,28 @@ class Run:
         processes = min(self.workers, len(works))
         return workers.on_cores(works, processes) if processes > 1 else workers.here(works)
 
-    def _check(self, out: Path, plan: Mapping[str, Any]) -> None:
-        if (out / "plan.json").exists():
-            kept = storage.read_json(out / "plan.json", FORMAT)
-            asked = json.loads(json.dumps(plan))
-            if others := [key for key in asked if kept.get(key) != asked[key]]:
-                raise SettingError(
-                    f"{out} holds a run that differs in {listed(others)}: choose another folder"
-                )
-
-    def _file(self, job: Job) -> Path | None:
-        name = digest([job.inputs, workers.code_fingerprint()])
-        return self.out and self.out / "jobs" / f"{name}.json"
-
-    def _keep(self, job: Job, result: Any) -> None:
-        if file := self._file(job):
-            data = {"format": FORMAT, "inputs": job.inputs, "result": result}
-            storage.write(file, json.dumps(data, separators=(",", ":")))
-
-    def _kept(self, job: Job) -> Any:
-        file = self._file(job)
-        try:
-            return storage.read_json(file, FORMAT).get("result") if file else None
-        except storage.DamagedError:  # missing, or cut short by a copy: it is done again
-            return None
+    def _say(self, message: str) -> None:
+        if self.progress:
+            print(f"pandaspin: {message}", file=sys.stderr)
 
 
-def digest(data: Any) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True, default=repr).encode()).hexdigest()[:16]
+def _sampled(samples: Sequence[workers.Work], work: workers.Work = dict) -> dict[str, Any]:
+    behaviour = {key: hashed for sample in samples for key, hashed in sample().items()}
+    return work() | {BEHAVIOUR: behaviour}
+
+
+def _check_plan(out: Path, plan: Mapping[str, Any]) -> None:
+    if not (out / PLAN).exists():
+        return
+    try:
+        kept = storage.read_json(out / PLAN, FORMAT)
+    except storage.DamagedError as error:
+        raise storage.DamagedError(f"{error}. Choose another folder, or delete this one") from None
+    asked = json.loads(json.dumps(plan))
+    if others := [key for key in asked if kept.get(key) != asked[key]]:
+        raise SettingError(
+            f"{out} holds a run that differs in {listed(others)}: choose another folder"
+        )
 
 
 def job_seeds(seed: int, place: Sequence[int], count: int) -> list[int]:
@@ -131,4 +196,5 @@ def job_seeds(seed: int, place: Sequence[int], count: int) -> list[int]:
 
 
 def parts(deals: int, size: int) -> list[range]:
+    """The deals, cut into the ranges of their jobs."""
     return [range(first, min(first + size, deals)) for first in range(0, deals, size)]

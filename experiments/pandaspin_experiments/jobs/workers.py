@@ -1,6 +1,5 @@
 """Where jobs run: in this process, in a process for each core, or on a Dask cluster."""
 
-import hashlib
 import logging
 import os
 import signal
@@ -12,19 +11,18 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import contextmanager
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import cloudpickle
 from loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
-import pandaspin_agents
-import pandaspin_env
 from pandaspin_env import PandaSpinError
 from pandaspin_env.errors import shown
 from pandaspin_env.extras import require
+
+from .versions import code_fingerprint, trainer_fingerprint
 
 Work = Callable[[], Any]
 Finished = Generator[tuple[int, Any], None, None]
@@ -43,18 +41,8 @@ class WorkerError(PandaSpinError):
     """The workers cannot be reached, or cannot do the work."""
 
 
-@cache
-def code_fingerprint() -> str:
-    """A hash of the rules, the built-in agents and their weights."""
-    digest = hashlib.sha256()
-    for folder in (Path(pandaspin_env.__path__[0], "engine"), Path(pandaspin_agents.__path__[0])):
-        for file in sorted(folder.rglob("*"), key=Path.as_posix):
-            if file.suffix in (".py", ".safetensors") and not file.name.startswith("."):
-                digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:16]
-
-
 def here(works: Sequence[Work]) -> Finished:
+    """In this process."""
     # One thread, as on a worker: the number of threads can change a sum's last digit.
     with threadpool_limits(1):
         for index, work in enumerate(works):
@@ -62,18 +50,44 @@ def here(works: Sequence[Work]) -> Finished:
 
 
 def on_cores(works: Sequence[Work], workers: int) -> Finished:
+    """In new processes on this machine."""
     pool = ProcessPoolExecutor(
         workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | ROOMY
     )
+
+    def submit(parcel: bytes) -> Future[Any]:
+        with _ctrl_c_deferred():  # this is where the pool starts its processes
+            return pool.submit(_perform, None, parcel)
+
     try:
-        yield from _hand_out(works, partial(pool.submit, _perform, None), lambda: workers)
+        yield from _hand_out(works, submit, lambda: workers)
     except BrokenExecutor:
         raise WorkerError(DIED) from None
     finally:
-        pool.shutdown(kill_workers=True)
+        with _ctrl_c_deferred():
+            pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Hold Ctrl-C back until the end. A process that is started meanwhile never gets it."""
+    if threading.current_thread() is not threading.main_thread() or sys.platform == "win32":
+        yield
+        return
+    pressed = []
+    handler = signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # children inherit this
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 def on_cluster(works: Sequence[Work], address: str) -> Finished:
+    """On the workers of the Dask scheduler at an address."""
     require("cluster", "distributed")
     from distributed import Client, KilledWorker
 
@@ -92,7 +106,7 @@ def on_cluster(works: Sequence[Work], address: str) -> Finished:
     with _hushed(), client:
         if not workers():
             print("pandaspin: waiting for a worker to join the cluster", file=sys.stderr)
-        submit = partial(client.get_executor(pure=False).submit, _perform, code_fingerprint())
+        submit = partial(client.get_executor(pure=False).submit, _perform, _version())
         try:
             yield from _hand_out(works, submit, workers)
         except KilledWorker:
@@ -141,8 +155,12 @@ def _hand_out(
         raise failure
 
 
+def _version() -> str:
+    return code_fingerprint() + trainer_fingerprint()
+
+
 def _perform(code: str | None, parcel: bytes) -> Any:
-    if code and code != code_fingerprint():
+    if code and code != _version():
         raise WorkerError("a worker runs another version of pandaspin: install this one on each")
     work = cloudpickle.loads(parcel)
     threadpool_limits(1)

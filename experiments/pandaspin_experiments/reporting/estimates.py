@@ -11,21 +11,25 @@ Z = 1.959964  # the normal distribution's 97.5% point
 
 
 class Estimate(NamedTuple):
-    """A mean, and the ends of its 95% interval."""
+    """A mean, and the ends of its 95% interval.
+
+    Example:
+        >>> f"{Estimate(0.61, 0.582, 0.637):.1%}"
+        '61.0% (58.2% to 63.7%)'
+    """
 
     mean: float
     low: float
     high: float
 
     def __format__(self, spec: str) -> str:
-        """`f"{estimate:.1%}"` gives `61.0% (58.2% to 63.7%)`."""
         return f"{self.mean:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
 
 def bounded_mean(values: ArrayLike, least: float = 0.0, most: float = 1.0) -> Estimate:
     """The mean of one value a deal, such as the share of its games that were won.
 
-    As Agresti and Coull do for a proportion, it adds about two imagined deals at each bound. So
+    As Agresti and Coull do for a proportion, it adds about two made-up deals at each bound. So
     a run of equal values, such as nothing but wins, still leaves an interval of the right width.
     """
     seen = np.asarray(values, float)

@@ -1,27 +1,26 @@
 """A measurement's results: tables of numbers that print, plot, and save as JSON and CSV."""
 
-import csv
-import io
-import platform
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from pandaspin_env import Edition, SettingError
-from pandaspin_env.game.settings import DEFAULT_MAX_CYCLES, DEFAULT_PLAYERS, check_env
+from pandaspin_env import SettingError
+from pandaspin_env.errors import unknown
+from pandaspin_env.extras import require
 from pandaspin_env.typing import FilePath
 
 from .. import storage
-from ..jobs.workers import code_fingerprint
+from .csv_files import as_columns, as_csv
 from .estimates import Estimate
 from .markup import markdown_table, markdown_text, printable
 
 if TYPE_CHECKING:
+    import pandas
     from matplotlib.figure import Figure
+
+__all__ = ["Report", "Row", "Section", "as_csv"]
 
 FORMAT = 1
 Row = dict[str, Any]
@@ -36,27 +35,54 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Report(ABC):
-    """Results. `about` has the seed, settings and versions; `tables` has rows, by name."""
+    """A measurement's results. Printing it shows its tables.
+
+    Attributes:
+        about: The seed, the settings and the software's versions.
+        tables: Each table's rows, by the table's name.
+    """
 
     kind: ClassVar[str]
+    table_names: ClassVar[tuple[str, ...]] = ()
     about: dict[str, Any]
     tables: dict[str, list[Row]]
 
     @classmethod
+    def files(cls) -> list[str]:
+        """The names of the files that `save` may write."""
+        return ["results.json", "results.md", "plot.png", *(f"{n}.csv" for n in cls.table_names)]
+
+    @classmethod
     def load(cls, path: FilePath) -> Self:
-        """Read a `results.json`, or the folder that holds one."""
+        """Read saved results.
+
+        Args:
+            path: A `results.json`, or the folder that holds one.
+
+        Raises:
+            PandaSpinError: The file is missing or damaged, or holds another kind of results.
+        """
         file = Path(path, "results.json") if Path(path).is_dir() else Path(path)
         data = storage.read_json(file, FORMAT)
         if data.get("kind") != cls.kind:
             raise SettingError(f"{file} does not hold the results of {cls.kind!r}")
         try:
             tables = {name: list(map(_read, rows)) for name, rows in data["tables"].items()}
-            return cls(data["about"], tables)
-        except (KeyError, TypeError, AttributeError) as error:
+            report = cls(data["about"], tables)
+            report.markdown()  # which reads every field that is needed
+        except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
             raise storage.DamagedError(f"{file} is damaged: {error!r}") from None
+        return report
 
     def save(self, folder: FilePath) -> None:
-        """Write `results.json`, a CSV file for each table, `results.md` and `plot.png`."""
+        """Write `results.json`, a CSV file for each table, `results.md` and `plot.png`.
+
+        Args:
+            folder: It is made if it does not exist.
+
+        Raises:
+            OSError: A file cannot be written.
+        """
         out = Path(folder)
         tables = {name: list(map(_written, rows)) for name, rows in self.tables.items()}
         data = {"format": FORMAT, "kind": self.kind, "about": self.about, "tables": tables}
@@ -67,6 +93,27 @@ class Report(ABC):
         with storage.replacing(out / "plot.png") as file:
             self.plot().savefig(file)
 
+    def to_frame(self, table: str | None = None) -> "pandas.DataFrame":
+        """One of the tables as a pandas data frame.
+
+        Args:
+            table: Its name in `tables`. By default, the first.
+
+        Returns:
+            A frame in which an estimate takes three columns: `NAME`, `NAME_low` and `NAME_high`.
+
+        Raises:
+            SettingError: There is no such table.
+            ImportError: pandas is not installed.
+        """
+        table = next(iter(self.tables)) if table is None else table
+        if not isinstance(table, str) or table not in self.tables:
+            raise SettingError(unknown("table", table, self.tables))
+        require("frames", "pandas")
+        import pandas
+
+        return pandas.DataFrame([as_columns(row) for row in self.tables[table]])
+
     @abstractmethod
     def plot(self) -> "Figure":
         """The results as a picture."""
@@ -75,6 +122,7 @@ class Report(ABC):
     def _sections(self) -> list[Section]: ...
 
     def markdown(self) -> str:
+        """The printed tables, as Markdown."""
         blocks = []
         for title, rows in self._sections():
             cells = (map(markdown_text, row) for row in rows)
@@ -102,56 +150,6 @@ class Report(ABC):
             "edition": self.about["settings"]["edition"]["name"],
             "pandaspin": self.about["versions"]["pandaspin"],
         }
-
-
-def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """An environment's settings, checked, with the players given and the edition read."""
-    rest: Any = dict(settings)
-    setup = check_env(rest.pop("players", DEFAULT_PLAYERS), rest).setup
-    return {"players": setup.players, **rest, "edition": setup.edition}
-
-
-def as_data(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Checked settings as JSON data, with the defaults spelt out."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, Edition):
-            return {"name": value.name, "fingerprint": value.fingerprint}
-        if hasattr(value, "tolist"):
-            return value.tolist()
-        return sorted(value) if isinstance(value, tuple | list | set | frozenset) else value
-
-    usual = {"players": None, "abilities": True, "variant": False, "episode": "game"}
-    spelt = usual | dict.fromkeys(("mandate", "suits", "panda"))
-    spelt |= {"max_cycles": DEFAULT_MAX_CYCLES, **settings}
-    return {key: plain(value) for key, value in spelt.items()}
-
-
-def versions(*libraries: str) -> dict[str, str]:
-    installed = {name: version(name) for name in ("pandaspin", "numpy", "numba", *libraries)}
-    return {**installed, "python": platform.python_version(), "code": code_fingerprint()}
-
-
-def as_csv(rows: Sequence[Row]) -> str:
-    """An estimate takes three columns: `NAME`, `NAME_low` and `NAME_high`."""
-    flat: list[Row] = [{} for _ in rows]
-    for cells, row in zip(flat, rows, strict=True):
-        for key, value in row.items():
-            if isinstance(value, Estimate):
-                cells |= {key: value.mean, f"{key}_low": value.low, f"{key}_high": value.high}
-            else:
-                cells[key] = _cell(value)
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list({key: None for cells in flat for key in cells}))
-    writer.writeheader()
-    writer.writerows(flat)
-    return text.getvalue()
-
-
-def _cell(value: Any) -> Any:
-    value = " ".join(map(str, value)) if isinstance(value, list) else value
-    # A spreadsheet would run such a name as a formula.
-    return f"'{value}" if isinstance(value, str) and re.match(r"[=+\-@\t\r]", value) else value
 
 
 def _written(row: Row) -> Row:

@@ -20,6 +20,12 @@ class AlgorithmStudy(Report):
     """Each method's scores on each task. Printing it shows the table."""
 
     kind = "study algorithms"
+    table_names = ("scores", "runs", "curves")
+
+    @classmethod
+    def files(cls) -> list[str]:
+        """As for the other reports, and `table.tex`."""
+        return [*super().files(), "table.tex"]
 
     @property
     def scores(self) -> dict[tuple[str, str, str], Estimate]:
@@ -33,6 +39,7 @@ class AlgorithmStudy(Report):
         storage.write(Path(folder, "table.tex"), latex_table(self._sections()[0].rows))
 
     def plot(self) -> "Figure":
+        """The learning curves, as a matplotlib figure."""
         from matplotlib.ticker import EngFormatter
 
         from ..reporting import plots

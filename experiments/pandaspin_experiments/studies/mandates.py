@@ -13,12 +13,14 @@ from pandaspin_env.formats.arguments import as_seed, choice, whole
 from pandaspin_env.formats.names import KIND_NAMES, SUIT_NAMES
 from pandaspin_env.typing import Array, FilePath
 
-from ..jobs.runner import Job, Run, job_seeds, parts
+from ..jobs.runner import BEHAVIOUR, Job, JobRunner, job_seeds, parts
 from ..reporting.estimates import Estimate, bounded_mean, mean, ratio
-from ..reporting.reports import Row, as_data, checked, versions
-from ..tournaments.entrants import Entrant, enter
+from ..reporting.provenance import as_data, checked, versions
+from ..reporting.reports import Row
+from ..tournaments.entrants import Entrant, enter, suspects
 from ..tournaments.matches import Match, deal_seeds, duplicate
-from ..tournaments.schedule import FEWEST_DEALS, MOST_DEALS
+from ..tournaments.schedule import MOST_DEALS
+from ..tournaments.scorebook import FEWEST_DEALS
 from .barred import Barred
 from .mandates_report import ALL, VARIANT, MandateStudy
 
@@ -43,17 +45,33 @@ def study_mandates(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
+    fresh: bool = False,
 ) -> MandateStudy:
-    """Measure the mandates, all twelve or those in `mandate`, with `agent` in every seat.
+    """Measure what the mandates, the variant, the first seat and the suits are worth.
 
     Each deal is a whole game under one mandate. It is played freely, and then with each seat in
-    turn barred from the ability. The other arguments are as `tournament`'s.
+    turn barred from the ability.
+
+    Args:
+        agent: The agent in every seat: a name for `make`, or a class or an object with `act`.
+        deals: How many deals each mandate gets.
+        seed: Decides the deals and the agent's random choices.
+        players: As for `Game`, as are `suits`, `panda` and `edition`.
+        mandate: The animals to study. By default, all twelve.
+        out: As for `tournament`, as are `workers`, `scheduler`, `progress` and `fresh`.
+
+    Returns:
+        The results.
+
+    Raises:
+        SettingError: An argument is not allowed, or `out` holds something else.
+        AgentError: The agent raised an exception, or played an illegal move.
     """
     deck = {"mandate": mandate, "suits": suits, "panda": panda}
     settings = checked({"players": players, **deck, "edition": edition})
     deals, seed = whole("deals", deals, FEWEST_DEALS, MOST_DEALS), as_seed(seed)
-    run = Run(out, workers, scheduler, progress)
-    entrant = enter(agent, settings["edition"], run.remote)
+    runner = JobRunner(out, workers, scheduler, progress, fresh)
+    entrant = enter(agent, settings["edition"], runner.remote)
     asked = [mandate] if isinstance(mandate, str) else mandate or ANIMAL_NAMES
     animals = [
         ANIMAL_NAMES[place] for place in sorted(choice("mandate", a, ANIMAL_NAMES) for a in asked)
@@ -67,11 +85,12 @@ def study_mandates(
         for part in parts(deals * times, entrant.deals_per_job * times):
             inputs = {"case": case, "agent": entrant.fingerprint, "deals": [part.start, part.stop]}
             (own_seed,) = job_seeds(seed, (place, part.start), 1)
-            jobs.append(Job(inputs, partial(play, entrant, own_seed, seeds[part], rules)))
+            work = partial(play, entrant, own_seed, seeds[part], rules)
+            jobs.append(Job(inputs, work, suspects(entrant)))
 
     plan = {"agent": entrant.name, "seed": seed, "settings": as_data(settings)}
-    with run.claim({"kind": MandateStudy.kind, **plan}):
-        found = _by_case(jobs, run.do(jobs))
+    with runner.claim({"kind": MandateStudy.kind, **plan}, MandateStudy.files()):
+        found = _by_case(jobs, runner.do(jobs))
         openings = found.pop(OPENINGS)
         abilities = settings["edition"].to_dict()["animals"]
         tables = {
@@ -87,8 +106,8 @@ def study_mandates(
         }
         about = {"deals": deals, "opening_deals": len(seeds), "versions": versions()}
         report = MandateStudy(plan | about, tables)
-        if run.out:
-            report.save(run.out)
+        if runner.out:
+            report.save(runner.out)
     return report
 
 
@@ -115,7 +134,7 @@ def _bar_each_seat(
         counts["activated"].append(moves.count("activate"))
         counts["offered"].append(moves.count("offer"))
         counts["as_symbols"].append(sum("=" in move for move in moves))
-    return found | counts
+    return found | counts | {BEHAVIOUR: {"barred": match.trace(), "free": free.trace()}}
 
 
 def _openings(
@@ -138,6 +157,7 @@ def _openings(
         # The two sums of a least-squares slope, of a seat's lead on its surplus of a suit.
         "products": (surplus * leads[..., None]).sum(axis=1).round(6).tolist(),
         "squares": (surplus**2).sum(axis=1).round(6).tolist(),
+        BEHAVIOUR: {"games": match.trace()},
     }
 
 
@@ -157,7 +177,8 @@ def _by_case(jobs: Sequence[Job], results: Sequence[Any]) -> dict[str, Columns]:
     found: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for job, result in zip(jobs, results, strict=True):
         for name, values in result.items():
-            found[job.inputs["case"]][name] += values
+            if name != BEHAVIOUR:
+                found[job.inputs["case"]][name] += values
     return {
         case: {name: np.array(values) for name, values in columns.items()}
         for case, columns in found.items()

@@ -15,6 +15,7 @@ class MandateStudy(Report):
     """What the mandates do to play. Printing it shows the tables."""
 
     kind = "study mandates"
+    table_names = ("mandates", "first_seat", "suits")
 
     @property
     def mandates(self) -> dict[str, Row]:
@@ -22,6 +23,7 @@ class MandateStudy(Report):
         return {row["mandate"]: row for row in self.tables["mandates"]}
 
     def plot(self) -> "Figure":
+        """The worth and use of each mandate and suit, as a matplotlib figure."""
         from ..reporting import plots
 
         rows = [*self._ranked, self.mandates[ALL], self.mandates[VARIANT]]

@@ -2,6 +2,7 @@
 
 import base64
 import csv
+import platform
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields, replace
@@ -9,11 +10,28 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pandaspin_agents.loading import forget_edited, load_module
+from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown
 
 from .. import storage
+from ..jobs.kept import digest
+from ..jobs.versions import trainer_fingerprint
+from ..tournaments.fingerprints import contents_of
 from ..training import TrainOptions, train
+
+# Long enough for some episodes to end, since dmc learns nothing before that.
+SAMPLE_RUN: dict[str, Any] = {
+    "episode": "round",
+    "samples": 256,
+    "games": 2,
+    "steps": 64,
+    "minibatch": 64,
+    "evaluations": 1,
+    "keep": False,
+    "device": "cpu",
+}
 
 
 def training(settings: Mapping[str, Any], **options: Any) -> TrainOptions:
@@ -27,11 +45,34 @@ def training(settings: Mapping[str, Any], **options: Any) -> TrainOptions:
     return checked
 
 
+def trainer_inputs(options: TrainOptions) -> dict[str, str]:
+    """For a job's inputs: hashes of the trainers' source, and of the user's own trainer's."""
+    place, _, function = str(options.algo).rpartition(":")
+    if not place:
+        return {"trainers": trainer_fingerprint()}
+    forget_edited()
+    own = getattr(load_module(place, f"trainer {shown(options.algo)}"), function, None)
+    return {"trainers": trainer_fingerprint(), "own": contents_of(own).fingerprint}
+
+
+def sample_training(options: TrainOptions) -> dict[str, str]:
+    """A job's BEHAVIOUR for a trainer: a hash of the weights after a few tiny updates."""
+    with trained(replace(options, **SAMPLE_RUN)) as agent:
+        weights = contents_of(Checkpoint.load(agent)).fingerprint
+    # Another processor may round differently, so only the same machine's hash is compared.
+    return {f"training on {digest(platform.node())}": weights}
+
+
 @contextmanager
 def trained(options: TrainOptions) -> Iterator[Path]:
     """Train, and yield the agent's file, in a run's folder that is then deleted."""
     with TemporaryDirectory(prefix="pandaspin-") as folder:
-        yield train(replace(options, out=Path(folder)))
+        try:
+            agent = train(replace(options, out=Path(folder)))
+        except BaseException as error:
+            error.__notes__ = []  # they say how to resume from that folder
+            raise
+        yield agent
 
 
 def seconds(agent: Path) -> float:
@@ -46,4 +87,5 @@ def packed(agent: Path) -> str:
 
 
 def unpack(weights: str, path: Path) -> None:
+    """Write such a checkpoint to a file."""
     storage.write(path, base64.b64decode(weights))

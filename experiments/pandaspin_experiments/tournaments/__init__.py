@@ -1,6 +1,6 @@
 """Rating agents against each other on duplicate deals."""
 
-from .matches import AgentError
+from ..errors import AgentError
 from .report import Tournament
 from .schedule import tournament
 

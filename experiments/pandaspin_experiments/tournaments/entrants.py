@@ -1,28 +1,31 @@
 """Agents as they travel to other processes and machines, which may share no disk with this one."""
 
 import copy
-import hashlib
 import os
 import pickle
-import secrets
 import sys
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
-from pandaspin_agents import LADDER, Agent, make
+from pandaspin_agents import Agent, make
+from pandaspin_agents.loading import forget_edited
+from pandaspin_agents.loading.folders import IsolatedAgent, arrived, pickle_by_value, unpickled
+from pandaspin_agents.loading.sources import Sources
+from pandaspin_agents.neural.trained import TrainedAgent
 from pandaspin_agents.plain import CustomAgent, as_agent, described
+from pandaspin_agents.registry import is_built_in
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import shown
 
+from ..options import named_agent
+from .fingerprints import Contents, contents_of
+
 # A job should last from about a second to a minute: worth sending, and cheap to lose.
 BATCHED_DEALS, ONE_BY_ONE_DEALS, SEARCHING_DEALS = 125, 25, 5
-SEARCHING = ("Search", "Champion")
 
 
 @dataclass(frozen=True)
@@ -31,35 +34,55 @@ class Entrant:
 
     name: str
     fingerprint: str
-    """Changes whenever the agent may play differently, so that its kept jobs are played again."""
+    """Changes with the agent's state or source, so that its kept jobs are played again."""
     deals_per_job: int
     source: str | Agent | bytes
     """A name for `make`, or the agent itself, which arrives in another process as a pickle."""
+    suspect: bool = False
+    """It is neither built in nor a checkpoint, so it may change while its fingerprint does not."""
+    files: Sources = field(default_factory=dict)
+    """The user's files that it may import later, for a worker that does not have them."""
     modules: tuple[str, ...] = ()
-    """The user's modules, whose code goes into that pickle."""
+    """The user's modules, whose code goes into its pickle."""
+    path: Path | None = None
+    """The checkpoint that it was loaded from."""
 
     def agent(self, seed: int, edition: Edition) -> Agent:
+        """A new copy of the agent."""
         if isinstance(self.source, str):
             return make(self.source, seed, edition)
         try:
-            agent = (
-                pickle.loads(self.source) if isinstance(self.source, bytes) else _copy(self.source)
-            )
+            agent = self._copy()
+            if getattr(agent, "edition", edition) != edition:
+                agent.edition = edition
             agent.reseed(seed)
         except Exception as error:
             problem = f"cannot be made again for a job: {described(error)}"
             raise SettingError(f"agent {shown(self.name)} {problem}") from error
         return agent
 
+    def _copy(self) -> Agent:
+        """So that no job sees what another left in the agent."""
+        if isinstance(self.source, bytes):
+            if self.files:
+                return unpickled(self.source, arrived(tuple(self.files.items())))
+            return pickle.loads(self.source)
+        assert isinstance(self.source, Agent)
+        try:
+            return copy.deepcopy(self.source)
+        except Exception:  # one that holds a lock plays as it is
+            return self.source
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Entrant, (self.name, self.fingerprint, self.deals_per_job, self._parcel)
+        facts = self.name, self.fingerprint, self.deals_per_job
+        return Entrant, (*facts, self._parcel, self.suspect, self.files)
 
     @cached_property
     def _parcel(self) -> str | bytes:
         if not isinstance(self.source, Agent):
             return self.source
         try:
-            return _pickled(self.source, self.modules)
+            return pickle_by_value(self.source, self.modules)
         except Exception as error:
             raise SettingError(
                 f"agent {shown(self.name)} cannot be pickled for another process ({error}): use "
@@ -68,98 +91,69 @@ class Entrant:
 
 
 def enter(agent: Any, edition: Edition, remote: bool = False, name: str | None = None) -> Entrant:
-    """From a name for `make`, or from a class or an object with `act`. It is tried at once.
+    """Make an agent once, to check it, and return the means to make it again.
 
-    `remote` is for workers that cannot import the user's modules.
+    Args:
+        agent: A name for `make`, which may begin with `NAME=`; or a class or an object with `act`.
+        edition: The edition that it will play.
+        remote: The workers cannot import the user's modules.
+        name: What reports call it, in place of its own name.
     """
-    given = os.fspath(agent) if isinstance(agent, str | os.PathLike) else None
-    made = as_agent(agent, 0, edition) if given is None else make(given, 0, edition)
-    cls = type(made.player if isinstance(made, CustomAgent) else made)
-    modules = _users_modules(cls)
-    deals = ONE_BY_ONE_DEALS if modules or isinstance(made, CustomAgent) else BATCHED_DEALS
-    if cls.__name__.startswith(SEARCHING):
-        deals = SEARCHING_DEALS
-    built_in = given is not None and given.partition("@")[0] in LADDER
-    fingerprint = str(given) if built_in else _fingerprint(made, modules)
-    by_name = built_in or (given and not os.path.exists(given) and not (remote and modules))
-    source = str(given) if by_name else made
-    return Entrant(name or given or cls.__name__, fingerprint, deals, source, tuple(modules))
+    forget_edited()  # a worker would read the files as they are now
+    given = os.fspath(agent) if isinstance(agent, os.PathLike) else None
+    own_name = given
+    if isinstance(agent, str):
+        own_name, agent = named_agent(agent)
+        given = agent
+    made = as_agent(agent, 0, edition) if given is None else make(agent, 0, edition)
+    name = name or own_name or getattr(agent, "__name__", None) or _class_name(agent)
+    found, on_disk = contents_of(made), given is not None and os.path.exists(given)
+    deals = _deals_per_job(made, found)
+    if given and is_built_in(agent):
+        return Entrant(name, given, deals, given)
+    entrant = Entrant(name, found.fingerprint, deals, made, suspect=type(made) is not TrainedAgent)
+    # A worker on another machine can make it by name only if that names an installed module.
+    installed = given and given.partition(":")[0] in sys.modules and not _is_users(found)
+    if given and not on_disk and (installed or not remote):
+        return replace(entrant, source=given)
+    path, files = Path(str(given)).resolve() if on_disk else None, found.sources if remote else {}
+    return replace(entrant, files=files, modules=tuple(found.modules), path=path)
 
 
 def enter_all(
     agents: Iterable[Any] | Mapping[str, Any], edition: Edition, remote: bool
 ) -> list[Entrant]:
-    """From a list, or a dict by name. A second `greedy` is named `greedy#2`."""
-    if isinstance(agents, Mapping):
-        return [enter(agent, edition, remote, str(name)) for name, agent in agents.items()]
+    """`enter` each agent of a list, or of a dict by name. A second `greedy` is named `greedy#2`."""
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise SettingError(f"agents must be a list, or a dict by name, not {shown(agents)}")
-    entrants, seen = [], Counter[str]()
-    for agent in agents:
-        entrant = enter(agent, edition, remote)
-        seen[entrant.name] += 1
-        name = entrant.name + (f"#{seen[entrant.name]}" if seen[entrant.name] > 1 else "")
-        entrants.append(replace(entrant, name=name))
-    return entrants
+    if isinstance(agents, Mapping):
+        entrants = [enter(agent, edition, remote, str(name)) for name, agent in agents.items()]
+    else:
+        entrants = [enter(agent, edition, remote) for agent in agents]
+    named: dict[str, Entrant] = {}
+    for entrant in entrants:
+        names = (entrant.name + (f"#{n}" if n > 1 else "") for n in count(1))
+        name = next(name for name in names if name not in named)
+        named[name] = replace(entrant, name=name)
+    return list(named.values())
 
 
-def _users_modules(cls: type) -> dict[str, Path | None]:
-    """The class's module and those loaded from beside it, unless it is part of a library."""
-
-    def file_of(name: str) -> Path | None:
-        file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-        return Path(file).absolute() if isinstance(file, str) else None
-
-    def is_users(name: str) -> bool:
-        file = file_of(name) or Path()
-        installed = {"site-packages", "dist-packages", "pandaspin_experiments"} & set(file.parts)
-        return not installed and not name.startswith(("pandaspin_env", "pandaspin_agents"))
-
-    own = file_of(cls.__module__)
-    if not is_users(cls.__module__):
-        return {}
-    if own is None:
-        return {cls.__module__: None}
-    depth = cls.__module__.count(".") + (own.stem == "__init__")
-    folder = own.parents[min(depth, len(own.parents) - 1)]
-    files = {name: file_of(name) for name in sorted(sys.modules)}
-    beside: dict[str, Path | None] = {
-        name: file
-        for name, file in files.items()
-        if file
-        and file.suffix == ".py"
-        and file.with_suffix("").is_relative_to(folder.joinpath(*name.split(".")))
-        and is_users(name)
-    }
-    return beside | {cls.__module__: own}
+def suspects(*entrants: Entrant) -> tuple[str, ...]:
+    """For a `Job`: the names of those whose kept jobs must be checked by playing."""
+    return tuple(entrant.name for entrant in entrants if entrant.suspect)
 
 
-def _copy(agent: Agent) -> Agent:
-    """So that no job sees what another left in the agent. One that holds a lock plays as it is."""
-    try:
-        return copy.deepcopy(agent)
-    except Exception:
-        return agent
+def _class_name(agent: Any) -> str:
+    inner = agent.agent if isinstance(agent, IsolatedAgent) else agent
+    return type(inner.player if isinstance(inner, CustomAgent) else inner).__name__
 
 
-def _pickled(agent: Agent, modules: Iterable[str]) -> bytes:
-    """The agent with the code of the user's modules, which a worker could not import."""
-    by_value = [sys.modules[name] for name in modules if name in sys.modules]
-    for module in by_value:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(agent)
-    finally:
-        for module in by_value:
-            cloudpickle.unregister_pickle_by_value(module)
+def _is_users(found: Contents) -> bool:
+    return bool(found.modules) or IsolatedAgent in found.classes
 
 
-def _fingerprint(agent: Agent, modules: Mapping[str, Path | None]) -> str:
-    """A hash of the agent's state and source. If either is out of reach, it matches no other."""
-    try:
-        digest = hashlib.sha256(pickle.dumps(agent))
-        for file in modules.values():
-            digest.update(Path(file or "").read_bytes())
-    except Exception:
-        return secrets.token_hex(8)
-    return digest.hexdigest()[:16]
+def _deals_per_job(agent: Agent, found: Contents) -> int:
+    bases = {base for cls in found.classes for base in cls.__mro__}
+    if any(base.__module__.startswith("pandaspin_agents.search") for base in bases):
+        return SEARCHING_DEALS
+    return BATCHED_DEALS if agent.batched and not _is_users(found) else ONE_BY_ONE_DEALS

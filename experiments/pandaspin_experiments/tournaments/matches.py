@@ -1,5 +1,7 @@
 """Agents playing many games at once. Every measurement in this package is made here."""
 
+import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
@@ -7,28 +9,64 @@ from typing import Any
 import numpy as np
 
 from pandaspin_agents import Agent
-from pandaspin_agents.plain import CustomAgent, described
-from pandaspin_env import BatchEnv, Game, IllegalMoveError
-from pandaspin_env.constants import ACTIONS, Observation
+from pandaspin_env import BatchEnv, Game
+from pandaspin_env.constants import Observation
+from pandaspin_env.envs.batch import Step
+from pandaspin_env.envs.opponents import Lineup
 from pandaspin_env.formats.arguments import SEEDS, as_seed, whole
-from pandaspin_env.formats.names import as_action, refusal
-from pandaspin_env.game.settings import DEFAULT_PLAYERS, GameSettings, check_env
+from pandaspin_env.game.settings import DEFAULT_PLAYERS, GAME_DEFAULTS, check_env
 from pandaspin_env.game.spelling import MID_MOVE
 from pandaspin_env.typing import Array
 
-from ..errors import AgentError
+from ..errors import ILLEGAL, AgentError, what_it_did
 from ..reporting.estimates import Estimate, bounded_mean
 
 __all__ = ["AgentError", "Estimate", "win_rate"]
 
 GAMES_AT_ONCE = 4096
 NOBODY = -1
-ILLEGAL = "played an illegal move"
 _MID_MOVE = Observation.place("question").start + np.array(MID_MOVE)
 
 
+class _TimedLineup(Lineup):
+    """Counts each agent's seconds, decisions and moves."""
+
+    def __init__(self, agents: Sequence[Agent], seating: Array, on_illegal: str) -> None:
+        super().__init__(agents, seating, forfeits=True, on_illegal=on_illegal)
+        self.effort = np.zeros((len(agents), 3))
+        self._warm: set[int] = set()  # an agent's first answer may load code, and is not timed
+
+    def ask(self, place: int, games: Array, step: Step) -> Array:
+        started = perf_counter()
+        actions = super().ask(place, games, step)
+        if place in self._warm:
+            seconds, unfinished = perf_counter() - started, step.observation[games][:, _MID_MOVE]
+            self.effort[place] += seconds, len(games) - unfinished.sum(), len(games)
+        self._warm.add(place)
+        return actions
+
+
 class Match:
-    """A batch of games, each played once. `seating[game, seat]` is a place in `agents`."""
+    """A batch of games, each played once.
+
+    A seat forfeits if its agent raises `ForfeitError`, or plays illegally under
+    `on_illegal="lose"`. The game then ends, and the other seat with the most points wins. Among
+    equals, that is the next one clockwise.
+
+    Args:
+        agents: The agents.
+        seating: `[games, players]`: each seat's place in `agents`.
+        seeds: Each game's seed.
+        names: What errors and records call the agents. By default, their classes' names.
+        **settings: As for `BatchEnv`.
+
+    Attributes:
+        winners: Each game's winning seat, or NOBODY if it was stopped at `max_cycles`.
+        forfeits: The seat that forfeited each game, or NOBODY.
+        scores: `[games, players]`, at the end.
+        first_round_scores: The same after the first round.
+        tallies: For each agent, what its own `tallies` gained during these games.
+    """
 
     def __init__(
         self,
@@ -41,37 +79,48 @@ class Match:
         games, players = seating.shape
         self.agents, self.seating = agents, seating
         self.names = names or [type(agent).__name__ for agent in agents]
-        self.winners = np.full(games, NOBODY)
+        self.winners, self.forfeits = np.full((2, games), NOBODY)
         self.scores, self.first_round_scores = np.zeros((2, games, players), int)
-        self.seconds = np.zeros(len(agents))
-        self.decisions, self.moves = np.zeros((2, len(agents)), int)
-        self._settings = {**settings, "players": players}
-        self._batch = BatchEnv(games, **{"threads": 1, **self._settings})
+        self.tallies = [Counter[str]() for _ in agents]
+        self._lineup = _TimedLineup(agents, seating, settings.pop("on_illegal", "raise"))
+        self._settings = {"threads": 1, **settings, "players": players}
+        self._batch = BatchEnv(games, **self._settings | {"history": self._lineup.history})
         self._step = self._batch.reset(seeds.tolist())
         self._seeds = self._batch.seeds
-        self._warm: set[int] = set()  # an agent's first answer may load code, and is not timed
-        self._history: list[Array] = []  # each step's actions, NOBODY where the game is over
+        self._actions: list[Array] = []  # each step's, NOBODY where the game is over
+
+    @property
+    def effort(self) -> Array:
+        """For each agent, the seconds that were timed, and its moves and decisions in them."""
+        return self._lineup.effort
 
     def play(self) -> "Match":
-        """Play every game to its end."""
+        """Play every game to its end.
+
+        Raises:
+            AgentError: An agent raised an exception, or played an illegal move.
+        """
+        before = [Counter(getattr(agent, "tallies", ())) for agent in self.agents]
         going, in_first_round = np.ones((2, len(self.seating)), bool)
         while going.any():
-            rows = np.flatnonzero(going)
-            movers = self.seating[rows, self._step.seat[rows]]
-            actions = np.full(len(going), NOBODY, np.int16)
-            for agent, player in enumerate(self.agents):
-                if len(own := rows[movers == agent]):
-                    # Asking row by row costs such an agent little, and shows which game broke it.
-                    for part in own[:, None] if isinstance(player, CustomAgent) else [own]:
-                        actions[part] = self._ask(agent, part)
-            self._history.append(actions)
+            actions = self._ask(going)
+            for row in np.flatnonzero(self._lineup.forfeited):
+                self._forfeit(row)
+                actions[row], going[row] = NOBODY, False
+            self._actions.append(actions.astype(np.int16))
             step = self._step = self._batch.step(actions, going)
             ended = step.terminated | step.truncated
             self.winners[ended], self.scores[ended] = step.winner[ended], step.scores[ended]
             self.first_round_scores[in_first_round] = step.scores[in_first_round]
             in_first_round &= ~(step.round_over | ended)
             going &= ~ended
+        after = (Counter(getattr(agent, "tallies", ())) for agent in self.agents)
+        self.tallies = [now - then for now, then in zip(after, before, strict=True)]
         return self
+
+    def trace(self) -> str:
+        """A hash of every action that has been played."""
+        return hashlib.sha256(np.array(self._actions, "<i2").tobytes()).hexdigest()[:16]
 
     def observe(self, seat: int) -> Array:
         """A seat's observation of each game."""
@@ -79,70 +128,39 @@ class Match:
 
     def game(self, row: int) -> Game:
         """One of the games, as far as it has gone."""
-        wanted = {"players", *GameSettings.__annotations__}
-        settings = {name: value for name, value in self._settings.items() if name in wanted}
-        game = Game(seed=int(self._seeds[row]), **settings)
+        settings = {name: value for name, value in self._settings.items() if name in GAME_DEFAULTS}
+        game = Game(players=self._batch.players, seed=int(self._seeds[row]), **settings)
         game.advance()
-        for actions in self._history:
+        for actions in self._actions:
             if actions[row] == NOBODY:
                 break
             game.advance(int(actions[row]))
         return game
 
     def record(self, row: int) -> dict[str, Any]:
-        """A game's record, with who sat where."""
+        """A game's record, with who sat where, and the seat that forfeited if one did."""
         seated = [self.names[agent] for agent in self.seating[row]]
-        return {**self.game(row).record(), "agents": seated, "seed": int(self._seeds[row])}
+        record = {**self.game(row).record(), "agents": seated, "seed": int(self._seeds[row])}
+        return record | (
+            {} if self.forfeits[row] == NOBODY else {"forfeit": int(self.forfeits[row])}
+        )
 
-    def _ask(self, agent: int, rows: Array) -> Array:
-        started = perf_counter()
+    def _ask(self, going: Array) -> Array:
         try:
-            answer = self._answer(agent, rows)
+            return self._lineup.act(self._step, going)
         except (Exception, SystemExit) as error:
-            illegal = isinstance(error, IllegalMoveError)
-            reason = f"{ILLEGAL}: {error}" if illegal else f"raised {described(error)}"
-            raise self._fault(agent, self._culprit(agent, rows), reason) from error
-        if agent in self._warm:
-            self.seconds[agent] += perf_counter() - started
-            self.decisions[agent] += len(rows)
-            self.moves[agent] += len(rows) - self._step.observation[rows[:, None], _MID_MOVE].sum()
-        self._warm.add(agent)
-        if answer.shape != rows.shape:
-            reason = f"gave actions of shape {answer.shape} for {len(rows)} observations"
-            raise self._fault(agent, rows[0], reason)
-        legal = np.zeros(len(rows), bool)
-        if answer.dtype.kind in "iu":
-            known = (answer >= 0) & (answer < ACTIONS)
-            legal[known] = self._step.action_mask[rows[known], answer[known]]
-        if not legal.all():
-            index = legal.argmin()
-            why = _why_illegal(answer[index], self._step.action_mask[rows[index]])
-            raise self._fault(agent, rows[index], f"{ILLEGAL}: {why}")
-        return answer
+            if (failure := self._lineup.failure) is None:
+                raise
+            reason = f"{ILLEGAL}: {failure.illegal}" if failure.illegal else what_it_did(error)
+            raise AgentError(
+                self.names[failure.agent], reason, self.record(failure.game)
+            ) from error
 
-    def _answer(self, agent: int, rows: Array) -> Array:
-        step = self._step
-        seen = {"observation": step.observation[rows], "action_mask": step.action_mask[rows]}
-        return np.asarray(self.agents[agent].act(seen))
-
-    def _culprit(self, agent: int, rows: Array) -> int:
-        """The game that made an agent raise on a batch: the first where it does so alone."""
-        for row in rows:
-            try:
-                self._answer(agent, np.array([row]))
-            except (Exception, SystemExit):
-                return int(row)
-        return int(rows[0])
-
-    def _fault(self, agent: int, row: int, reason: str) -> AgentError:
-        return AgentError(self.names[agent], reason, self.record(row))
-
-
-def _why_illegal(action: Any, mask: Array) -> str:
-    try:
-        return refusal(as_action(action), mask)
-    except IllegalMoveError as error:
-        return str(error)
+    def _forfeit(self, row: int) -> None:
+        self.forfeits[row] = seat = self._step.seat[row]
+        self.scores[row] = self.game(row).scores
+        others = np.roll(np.arange(self._batch.players), -seat)[1:]
+        self.winners[row] = others[self.scores[row, others].argmax()]
 
 
 def deal_seeds(seed: int, deals: int) -> Array:
@@ -165,8 +183,25 @@ def duplicate(table: Sequence[int], seeds: Array) -> tuple[Array, Array]:
 def win_rate(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: Any) -> Estimate:
     """How often one agent wins against a table of copies of another.
 
-    Each deal is played once with the agent in each seat. A truncated game is nobody's win.
-    The settings are `BatchEnv`'s.
+    Args:
+        agent: The one that is measured. Each deal is played once with it in each seat.
+        opponent: It takes every other seat.
+        deals: How many deals to play.
+        seed: Decides the deals.
+        **settings: As for `BatchEnv`.
+
+    Returns:
+        The share of games won, with its 95% interval. A forfeit is a loss, and a game stopped at
+        `max_cycles` is nobody's win.
+
+    Raises:
+        AgentError: An agent raised an exception, or played an illegal move.
+        SettingError: A setting is not allowed.
+
+    Example:
+        >>> from pandaspin_agents import make
+        >>> win_rate(make("greedy"), make("random", 0), deals=20, seed=0, players=2).low > 0.5
+        True
     """
     players = settings.pop("players", DEFAULT_PLAYERS)
     rules: Any = {name: value for name, value in settings.items() if name != "threads"}

@@ -30,8 +30,8 @@ def ratings(beaten: Array, met: Array, seed: int) -> list[Estimate]:
     rng, fits = np.random.default_rng(seed), [best]
     by_deal = beaten.reshape(len(beaten), -1).astype(float)
     for _ in range(RESAMPLES):
-        imagined = rng.gamma(PRIOR, size=met.shape).clip(1e-3) * met
-        resampled = (rng.exponential(size=len(beaten)) @ by_deal).reshape(met.shape) + imagined
+        prior = rng.gamma(PRIOR, size=met.shape).clip(1e-3) * met
+        resampled = (rng.exponential(size=len(beaten)) @ by_deal).reshape(met.shape) + prior
         fits.append(ilsr_pairwise_dense(resampled, initial_params=best, max_iter=10_000, tol=1e-5))
     centred = ELO * (np.array(fits) - np.average(fits, axis=1, weights=weights)[:, None])
     lows, highs = np.quantile(centred[1:], [0.025, 0.975], axis=0)

@@ -1,8 +1,11 @@
 """A tournament's results, as tables and as a picture."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import numpy as np
+
+from pandaspin_env.typing import Array
 
 from ..reporting.estimates import Estimate
 from ..reporting.reports import Report, Row, Section
@@ -12,13 +15,26 @@ if TYPE_CHECKING:
 
 
 class Tournament(Report):
-    """A tournament's results. Printing it shows the tables."""
+    """A tournament's results. Printing it shows the tables.
+
+    Example:
+        >>> from pandaspin_experiments.tournaments import tournament
+        >>> results = tournament(["greedy", "greedy"], deals=5, workers=1)
+        >>> results.agents, results.standings["greedy"]["win_rate"].mean
+        (['greedy', 'greedy#2'], 0.5)
+    """
 
     kind = "tournament"
+    table_names = ("standings", "head_to_head", "tables", "tallies")
+
+    @property
+    def agents(self) -> list[str]:
+        """The agents' names, in the order in which they were given."""
+        return list(self.about["agents"])
 
     @property
     def standings(self) -> dict[str, Row]:
-        """By agent, best first: `win_rate`, `points`, `rating`, `games` and `ms_per_move`."""
+        """By agent, best first: `win_rate`, `points`, `rating`, `games`, `forfeits` and times."""
         return {row["agent"]: row for row in self.tables["standings"]}
 
     @property
@@ -28,7 +44,29 @@ class Tournament(Report):
             (row["agent"], row["opponent"]): row["ahead"] for row in self.tables["head_to_head"]
         }
 
+    @property
+    def tallies(self) -> dict[str, Counter[str]]:
+        """By agent, its "forfeits" and the incidents that it counted, such as illegal replies."""
+        counts = {name: Counter[str]() for name in self.agents}
+        for row in self.tables.get("tallies", ()):
+            counts[row["agent"]][row["incident"]] = row["count"]
+        return counts
+
+    def payoff_matrix(self) -> Array:
+        """The tournament as a zero-sum game, such as PSRO solves.
+
+        Returns:
+            `[agents, agents]`, in the order of `agents`: the row's mean payoff against the column,
+            with +1 for finishing ahead and -1 for finishing behind. The diagonal is 0. Two agents
+            that never met have NaN.
+        """
+        payoffs = np.where(np.eye(len(self.agents)), 0, np.nan)
+        for (one, other), ahead in self.head_to_head.items():
+            payoffs[self.agents.index(one), self.agents.index(other)] = 2 * ahead.mean - 1
+        return payoffs
+
     def plot(self) -> "Figure":
+        """The win rates, the ratings and the head-to-head table, as a matplotlib figure."""
         from ..reporting import plots
 
         names, rows = list(self.standings), self.standings.values()
@@ -76,6 +114,10 @@ class Tournament(Report):
             title = "Head to head: how often the row finishes ahead of the column"
             sections.append(Section(title, [["", *names], *rows]))
 
+        if incidents := self.tables.get("tallies"):
+            rows = [[row["agent"], row["incident"], f"{row['count']:,}"] for row in incidents]
+            title = "Incidents. A forfeit is a lost game"
+            sections.append(Section(title, [["agent", "incident", "count"], *rows]))
         if (saving := self.about["duplicate_saving"]) is not None:
             sections.append(Section(f"Games that duplicate deals saved: {saving:z.0%}."))
         if cut := self.about["truncated_games"]:
@@ -93,4 +135,5 @@ class Tournament(Report):
 
 
 def milliseconds(value: float | None) -> str:
+    """To two figures."""
     return "" if value is None else f"{float(f'{value:.2g}'):g}"

@@ -1,27 +1,24 @@
-"""A tournament as a list of jobs, and the gathering of their results."""
+"""A tournament as a list of jobs."""
 
-import base64
 from collections.abc import Iterable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pandaspin_env import SettingError
 from pandaspin_env.formats.arguments import as_seed, whole
-from pandaspin_env.typing import Array, FilePath
+from pandaspin_env.typing import FilePath
 
-from .. import storage
-from ..jobs.runner import Job, Run, job_seeds, parts
-from ..reporting.reports import Row, as_csv, as_data, checked, versions
-from .entrants import Entrant, enter_all
-from .matches import NOBODY, AgentError, deal_seeds
+from ..errors import AgentError
+from ..jobs.runner import Job, JobRunner, job_seeds, parts
+from ..reporting.provenance import as_data, checked
+from .entrants import Entrant, enter_all, suspects
+from .matches import deal_seeds
 from .report import Tournament
-from .standings import Outcomes
+from .scorebook import FEWEST_DEALS, Scorebook
 from .tables import play_table, seating, tables_of
 
-FEWEST_DEALS = 2  # an interval needs two
 MOST_DEALS = 1_000_000
 
 
@@ -38,16 +35,40 @@ def tournament(
     workers: int | None = None,
     scheduler: str | None = None,
     progress: bool = False,
+    fresh: bool = False,
     **settings: Any,
 ) -> Tournament:
-    """Rate agents: names for `make`, or classes or objects with `act`, in a list or by name.
+    """Rate agents against each other on duplicate deals.
 
-    Every table plays each deal once for each turn of its agents through the seats. With `alone`,
-    the first agent faces a table of copies of each of the others. The settings are `BatchEnv`'s.
+    Every table plays each deal once for each turn of its agents through the seats.
 
-    The folder `out` keeps finished jobs and gets the results, with the games if `records` is set.
-    Jobs run in `workers` processes, by default one a core, or on the Dask cluster at `scheduler`.
-    An agent that raises or plays an illegal move stops the tournament with an `AgentError`.
+    Args:
+        agents: Two or more, in a list or in a dict by name. Each is a name for `make`, or a class
+            or an object with `act`.
+        deals: How many deals each table plays.
+        seed: Decides the deals and the agents' random choices.
+        players: Seats at a table, 2 to 5.
+        alone: The first agent plays alone against a table of copies of each of the others.
+        out: A folder for the results. It also keeps finished jobs, so a rerun does only the rest.
+        records: Also write every game's record there.
+        deals_per_job: By default 125, or 25 with your own class, or 5 with a built-in search.
+        workers: How many processes to use. By default, one for each core.
+        scheduler: The address of a Dask scheduler, to use its workers instead.
+        progress: Show a progress bar.
+        fresh: Use none of the jobs kept in `out`.
+        **settings: As for `BatchEnv`. With `on_illegal="lose"`, an illegal move forfeits its game.
+
+    Returns:
+        The results.
+
+    Raises:
+        AgentError: An agent raised an exception, or played an illegal move.
+        SettingError: An argument is not allowed, or `out` holds something else.
+
+    Example:
+        >>> results = tournament(["random", "greedy"], deals=10, workers=1)
+        >>> list(results.standings)
+        ['greedy', 'random']
     """
     settings = checked({**settings, "players": players})
     deals, seed = whole("deals", deals, FEWEST_DEALS, MOST_DEALS), as_seed(seed)
@@ -55,24 +76,24 @@ def tournament(
         deals_per_job = whole("deals_per_job", deals_per_job, 1)
     if records and out is None:
         raise SettingError("records need a folder to go in: give out")
-    run = Run(out, workers, scheduler, progress)
-    entrants = enter_all(agents, settings["edition"], run.remote)
+    runner = JobRunner(out, workers, scheduler, progress, fresh)
+    entrants = enter_all(agents, settings["edition"], runner.remote)
     if len(entrants) < 2:
         raise SettingError("a tournament needs at least two agents; the same one may enter twice")
 
-    schedule = Schedule(entrants, deals, seed, bool(alone), settings, deals_per_job)
-    with run.claim({"kind": Tournament.kind, **schedule.plan}):
+    pairings = Pairings(entrants, deals, seed, bool(alone), settings, deals_per_job)
+    with runner.claim({"kind": Tournament.kind, **pairings.plan}, Tournament.files()):
         try:
-            run.do(schedule.jobs(records))
+            runner.do(pairings.jobs(records))
         except AgentError as error:
-            error.results = schedule.gather(run.results, run.out)
+            error.results = pairings.scorebook(runner.results).publish(runner.out)
             raise
-        report = schedule.gather(run.results, run.out)
+        report = pairings.scorebook(runner.results).publish(runner.out)
     assert report is not None
     return report
 
 
-class Schedule:
+class Pairings:
     """Which table plays which deals in each job."""
 
     def __init__(
@@ -85,9 +106,8 @@ class Schedule:
         deals_per_job: int | None,
     ) -> None:
         self.entrants, self.seed, self.settings = entrants, seed, settings
-        self.names = [entrant.name for entrant in entrants]
         self.plan = {
-            "agents": self.names,
+            "agents": [entrant.name for entrant in entrants],
             "seed": seed,
             "alone": alone,
             "settings": as_data(settings),
@@ -106,6 +126,7 @@ class Schedule:
         )
 
     def jobs(self, records: bool) -> list[Job]:
+        """The jobs, in the order of `slots`."""
         jobs = []
         for table, part in self.slots:
             present = np.unique(self.tables[table])
@@ -114,77 +135,19 @@ class Schedule:
             seeds = job_seeds(self.seed, (table, part.start), len(entrants))
             inputs = {
                 "table": self.tables[table],
-                "agents": [entrant.fingerprint for entrant in entrants],
+                "agents": [[entrant.name, entrant.fingerprint] for entrant in entrants],
                 "deals": [part.start, part.stop],
                 "records": records,
             }
             work = partial(
                 play_table, entrants, seeds, seats, self.seeds[part], self.settings, records
             )
-            jobs.append(Job(inputs, work))
+            jobs.append(Job(inputs, work, suspects(*entrants)))
         return jobs
 
-    def gather(self, results: Mapping[int, Any], out: Path | None) -> Tournament | None:
-        """The report on the deals that every table has finished. It is saved with the games."""
-        winners, scores = np.full(self.seats.shape[:3], NOBODY), np.zeros(self.seats.shape, int)
-        played = np.zeros(self.seats.shape[:2], bool)
-        effort = np.zeros((len(self.names), 3))
-        for index, result in results.items():
-            table, part = self.slots[index]
-            played[part, table] = True
-            winners[part, table] = np.reshape(result["winners"], winners[part, table].shape)
-            scores[part, table] = np.reshape(result["scores"], scores[part, table].shape)
-            spent = [result[key] for key in ("seconds", "moves", "decisions")]
-            effort[np.unique(self.tables[table])] += np.transpose(spent)
-
-        report, whole_deals = None, played.all(axis=1)
-        if whole_deals.sum() >= FEWEST_DEALS:
-            won = winners[..., None] == np.arange(self.settings["players"])
-            arrays = (array[whole_deals] for array in (self.seats, won, scores))
-            report = self._report(Outcomes(self.names, *arrays), effort)
-        if out and report:
-            report.save(out)
-        if out and results:
-            storage.write(out / "games.csv", as_csv(self._games(played, winners, scores)))
-            # Gzip files may simply be joined.
-            packs = [results[index].get("records", "") for index in sorted(results)]
-            if any(packs):
-                storage.write(out / "games.jsonl.gz", b"".join(map(base64.b64decode, packs)))
-        return report
-
-    def _report(self, outcomes: Outcomes, effort: Array) -> Tournament:
-        standings = outcomes.standings(self.seed)
-        for row, (seconds, moves, decisions) in zip(standings, effort.tolist(), strict=True):
-            row["ms_per_move"] = 1000 * seconds / moves if moves else None
-            row["ms_per_decision"] = 1000 * seconds / decisions if decisions else None
-        about = {
-            **self.plan,
-            "deals": len(outcomes.won),
-            "games": outcomes.won[..., 0].size,
-            "truncated_games": int((~outcomes.won.any(axis=-1)).sum()),
-            "duplicate_saving": outcomes.saving(),
-            "deals_per_job": self.sizes,
-            "versions": versions("choix"),
-        }
-        tables = {
-            "standings": sorted(standings, key=lambda row: -row["rating"].mean),
-            "head_to_head": outcomes.head_to_head(),
-            "tables": outcomes.by_table(),
-        }
-        return Tournament(about, tables)
-
-    def _games(self, played: Array, winners: Array, scores: Array) -> list[Row]:
-        return [
-            {
-                "deal": deal,
-                "seed": int(self.seeds[deal]),
-                "table": table,
-                **{f"agent_{seat}": self.names[agent] for seat, agent in enumerate(seated)},
-                **{f"score_{seat}": n for seat, n in enumerate(scores[deal, table, turn].tolist())},
-                "winner": None if winner == NOBODY else winner,
-            }
-            for deal, table in np.argwhere(played).tolist()
-            for turn, (seated, winner) in enumerate(
-                zip(self.seats[deal, table].tolist(), winners[deal, table].tolist(), strict=True)
-            )
-        ]
+    def scorebook(self, results: Mapping[int, Any]) -> Scorebook:
+        """The games of the jobs that have finished, from their results by place."""
+        book = Scorebook(self.plan | {"deals_per_job": self.sizes}, self.seats, self.seeds)
+        for index in sorted(results):
+            book.add(*self.slots[index], results[index])
+        return book

@@ -21,6 +21,7 @@ class Outcomes:
     agents: Array
     won: Array
     scores: Array
+    forfeited: Array
 
     def standings(self, seed: int) -> list[Row]:
         """A row for each agent, in the order given."""
@@ -36,6 +37,7 @@ class Outcomes:
                     "points": mean(_by_deal(self.scores, own)),
                     "rating": rated[agent],
                     "games": int(own.any(axis=-1).sum()),
+                    "forfeits": int(self.forfeited[own].sum()),
                 }
             )
         return rows
@@ -43,6 +45,7 @@ class Outcomes:
     def head_to_head(self) -> list[Row]:
         """How often one agent finishes ahead of another: the winner, then by points."""
         merit = 2 * self.scores + self.won * (2 * self.scores.max() + 1)
+        merit[self.forfeited] = merit.min() - 1
         ahead = self._pairs((1 + np.sign(merit[..., :, None] - merit[..., None, :])) / 2)
         meetings = self._pairs(np.True_)
         return [
@@ -56,6 +59,7 @@ class Outcomes:
         ]
 
     def by_table(self) -> list[Row]:
+        """A row for each agent at each table."""
         rows = []
         for table, agent, own in self._sides():
             seated = sorted(self.agents[0, table, 0])

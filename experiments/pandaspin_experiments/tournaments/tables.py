@@ -9,11 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from pandaspin_agents import make
 from pandaspin_env.typing import Array
 
+from ..jobs.runner import BEHAVIOUR
 from .entrants import Entrant
-from .matches import Match, turns_of
+from .matches import Match, deal_seeds, duplicate, turns_of
 
+SAMPLE_DEALS = 25
 Table = tuple[int, ...]
 """The agents at a table, by their places in the tournament's list, once for each seat."""
 
@@ -53,9 +56,23 @@ def play_table(
     names = [entrant.name for entrant in entrants]
     match = Match(agents, seats.reshape(-1, players), seeds.repeat(players), names, **settings)
     match.play()
-    measured = ("winners", "scores", "seconds", "decisions", "moves")
+    measured = ("winners", "forfeits", "scores", "effort")
     result = {key: getattr(match, key).tolist() for key in measured}
+    result["tallies"] = [{str(k): int(n) for k, n in own.items()} for own in match.tallies]
+    result[BEHAVIOUR] = {"games": match.trace()}
     if records:
         lines = "".join(json.dumps(match.record(row)) + "\n" for row in range(len(match.seating)))
         result["records"] = base64.b64encode(gzip.compress(lines.encode(), mtime=0)).decode()
     return result
+
+
+def sample_play(entrant: Entrant, settings: Mapping[str, Any]) -> dict[str, str]:
+    """A job's BEHAVIOUR for an agent: a hash of its play in a few games against `greedy`."""
+    if not entrant.suspect:
+        return {}
+    edition, table = settings["edition"], [0] + [1] * (settings["players"] - 1)
+    agents = [entrant.agent(0, edition), make("greedy", 0, edition)]
+    seats, seeds = duplicate(table, deal_seeds(0, min(entrant.deals_per_job, SAMPLE_DEALS)))
+    return {
+        "games": Match(agents, seats, seeds, [entrant.name, "greedy"], **settings).play().trace()
+    }

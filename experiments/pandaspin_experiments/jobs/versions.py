@@ -1,0 +1,31 @@
+"""Hashes of pandaspin's own code, so that results of two versions are never mixed."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
+import pandaspin_agents
+import pandaspin_env
+
+_ENV, _EXPERIMENTS = Path(pandaspin_env.__path__[0]), Path(__file__).parents[1]
+
+
+def code_fingerprint() -> str:
+    """A hash of the rules, the built-in agents with their weights, and the code that measures."""
+    measuring = (_EXPERIMENTS / "tournaments", _EXPERIMENTS / "studies")
+    return _hashed(_ENV / "engine", _ENV / "envs", Path(pandaspin_agents.__path__[0]), *measuring)
+
+
+def trainer_fingerprint() -> str:
+    """A hash of the trainers."""
+    return _hashed(_EXPERIMENTS / "training")
+
+
+@cache
+def _hashed(*folders: Path) -> str:
+    digest = hashlib.sha256()
+    for folder in folders:
+        for file in sorted(folder.rglob("*"), key=Path.as_posix):
+            if file.suffix in (".py", ".safetensors") and not file.name.startswith("."):
+                digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
