@@ -8,13 +8,13 @@ import torch
 from torch import nn
 
 from pandaspin_agents import CheckpointError, make
+from pandaspin_agents.neural.inputs import ramps
 from pandaspin_env import PandaSpinError, SettingError
 from pandaspin_env.constants import ACTIONS
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.cli import train as command
 from pandaspin_experiments.training import TrainOptions, train
 from pandaspin_experiments.training.algorithms import ALGORITHMS, Algo, Algorithm
-from pandaspin_experiments.training.networks.encoding import ramps
 from pandaspin_experiments.training.networks.export import layers_of, to_numpy
 from support.training import blank_curve, drawn, state, tiny  # noqa: F401
 

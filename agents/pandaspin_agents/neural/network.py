@@ -114,9 +114,3 @@ def dense(layers: tuple[Layer, ...], signal: Array) -> Array:
 def legal_scores(policy: Network, observations: Bytes, masks: Bytes) -> Array:
     """The policy's output for each action, and minus infinity for the illegal ones."""
     return np.where(masks, policy(observations), -np.inf)
-
-
-def softmax(scores: Array) -> Array:
-    """Probabilities, along the last axis."""
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)

@@ -1,7 +1,7 @@
 """Naming the cause of an exception that came out of a trainer."""
 
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import torch
@@ -9,15 +9,18 @@ import torch
 from pandaspin_agents import Agent
 from pandaspin_agents.plain import described
 from pandaspin_env import PandaSpinError, SettingError
+from pandaspin_env.envs.opponents import Lineup
 from pandaspin_env.errors import shown
 
-from ..errors import AgentError, what_it_did
+from ..errors import ILLEGAL, AgentError, what_it_did
 from .algorithms import ALGORITHMS
 from .options import TrainOptions
 
 
 @contextmanager
-def explained(options: TrainOptions, opponents: Mapping[str, Agent | None]) -> Iterator[None]:
+def explained(
+    options: TrainOptions, opponents: Iterable[tuple[str, Agent | None]]
+) -> Iterator[None]:
     """Blame an opponent, a lack of memory or a user's trainer. Our own bugs pass through."""
     try:
         yield
@@ -27,9 +30,14 @@ def explained(options: TrainOptions, opponents: Mapping[str, Agent | None]) -> I
         callers = [
             frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)
         ]
-        for name, opponent in opponents.items():
+        reason = what_it_did(error)
+        for lineup in [each for each in callers if isinstance(each, Lineup)]:
+            if lineup.failure:  # an illegal answer is refused after the agent has returned
+                callers.append(lineup.agents[lineup.failure.agent])
+                reason = f"{ILLEGAL}: {why}" if (why := lineup.failure.illegal) else reason
+        for name, opponent in opponents:
             if opponent is not None and any(caller is opponent for caller in callers):
-                raise AgentError(name, what_it_did(error)) from error
+                raise AgentError(name, reason) from error
         if _out_of_memory(error):
             raise SettingError("out of memory: lower games, steps, minibatch or hidden") from error
         if options.algo_name in ALGORITHMS or isinstance(error, PandaSpinError | OSError):

@@ -13,7 +13,6 @@ from pandaspin_agents import Agent, make
 from pandaspin_agents.neural.checkpoints import SHIPPED, Checkpoint
 from pandaspin_agents.neural.critic import SeatCritic
 from pandaspin_agents.neural.network import Network
-from pandaspin_agents.plain import as_agent
 from pandaspin_env import Edition, PandaSpinError, SettingError
 from pandaspin_env.constants import OBSERVATION_SIZE
 from pandaspin_env.errors import shown, unknown
@@ -73,7 +72,7 @@ class Inputs:
         """An entry of `opponents` or `evaluate`, with the name to show for it."""
         if isinstance(entry, str | os.PathLike):
             return self._opened(entry, partial(_named_agent, edition=self.edition))
-        agent = as_agent(entry, 0, self.edition)
+        agent = entry if isinstance(entry, Agent) else make(entry, 0, self.edition)
         agent.edition = self.edition
         return as_text(entry), agent
 

@@ -218,7 +218,7 @@ class Run:
 
     def complete(self) -> Path:
         """Call the trainer, and write the last files. `train` does this; a trainer must not."""
-        with explained(self.options, dict(zip(self._names, self.opponents, strict=True))):
+        with explained(self.options, zip(self._names, self.opponents, strict=True)):
             self._trainer(self)
             self._need_model()
             opponent, name = self.opponents[0], self._names[0]

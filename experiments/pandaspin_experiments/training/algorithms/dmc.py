@@ -9,11 +9,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from pandaspin_agents.neural.inputs import ramps
 from pandaspin_env.constants import MAX_PLAYERS, Summary
 
 from ..arena import Arena
 from ..networks.distributions import MaskedCategorical
-from ..networks.encoding import ramps
 from ..networks.export import take_policy, to_numpy
 from ..networks.models import ActionLayer, Inputs, half_precision, perceptron
 from ..networks.muon import optimisers

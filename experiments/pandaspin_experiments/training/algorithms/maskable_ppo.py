@@ -1,34 +1,32 @@
 """sb3-contrib's MaskablePPO, as it is. The learner has one seat, and its opponents the others."""
 
 from collections.abc import Mapping
-from itertools import cycle
 from typing import Any
 
 import gymnasium
-import numpy as np
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.utils import set_random_seed
-from stable_baselines3.common.vec_env import VecEnvWrapper
+from stable_baselines3.common.vec_env import VecEnv
 from torch import Tensor, nn
 
-from pandaspin_agents import Agent
-from pandaspin_env.envs.sb3 import PandaSpinVecEnv
-from pandaspin_env.typing import Bytes
+from pandaspin_agents.neural.inputs import ramps
+from pandaspin_env.envs import spaces
+from pandaspin_env.envs.single_seat_batch import LEARNER
+from pandaspin_env.typing import Array, Bytes
 
-from ..networks.encoding import ramps
+from ..arena import Arena
 from ..networks.export import take_critic, take_policy, to_numpy
 from ..networks.models import Inputs
 from ..run import Run
 
 
 def train(run: Run) -> None:
-    options, opponent = run.options, Opponent()
-    games = PandaSpinVecEnv(options.games, opponents=opponent, reward="points", **run.settings)
-    model = opponent.learner = MaskablePPO(
+    options, current = run.options, CurrentPolicy()
+    model = current.learner = MaskablePPO(
         "MultiInputPolicy",
-        Rewarded(games, run),
+        ArenaVecEnv(run, current),
         learning_rate=lambda _: run.now.learning_rate,
         n_steps=options.steps,
         batch_size=min(options.minibatch, options.games * options.steps),
@@ -51,12 +49,10 @@ def train(run: Run) -> None:
         take_policy(run.start.policy, actor)
         take_critic(run.start.critic, ramps(), critic, options.players)
     run.attach(policy, [policy.optimizer], lambda: (to_numpy(actor), to_numpy(critic)))
-    games.seed(run.draw_seed())
-    opponents = cycle(run.opponents)
 
     while run.going():
         set_random_seed(run.draw_seed())  # SB3 draws from the global generators
-        opponent.agent, model.ent_coef = next(opponents), run.now.entropy
+        model.ent_coef = run.now.entropy
         model.learn(options.games * options.steps, reset_num_timesteps=False)
         logged = model.logger.name_to_value
         run.note(
@@ -80,35 +76,54 @@ class Extractor(BaseFeaturesExtractor):
         return self.inputs(observations["observation"])
 
 
-class Opponent:
-    """The agent whose turn it is to be the opponent; with None, the learner as it is now."""
+class CurrentPolicy:
+    """The opponent `self`: the learner as it is now. Its decisions are not learned from."""
 
-    agent: Agent | None = None
+    batched = True
     learner: MaskablePPO
 
     def act(self, observation: Mapping[str, Bytes]) -> Any:
-        if self.agent:
-            return self.agent.act(observation)
         masks = observation["action_mask"].astype(bool)
         return self.learner.predict(dict(observation), action_masks=masks)[0]
 
 
-class Rewarded(VecEnvWrapper):
-    """Pays for the win, and for points at the worth that the run's schedule gives them."""
+class ArenaVecEnv(VecEnv):
+    """The run's arena from the learner's seat. Unlike `PandaSpinVecEnv`, it anneals the points."""
 
-    def __init__(self, games: PandaSpinVecEnv, run: Run) -> None:
-        super().__init__(games)
-        self.run = run
+    render_mode = None
 
-    def reset(self) -> Any:
-        return self.venv.reset()
+    def __init__(self, run: Run, current: CurrentPolicy) -> None:
+        super().__init__(run.options.games, spaces.observation_space(), spaces.action_space())
+        self.run, self.opponents = run, [each or current for each in run.opponents]
+
+    def reset(self) -> dict[str, Bytes]:
+        self.arena = Arena(self.run.options, self.opponents, self.run.draw_seed())
+        self.seen = self.arena.observe()
+        return self.seen
+
+    def step_async(self, actions: Array) -> None:
+        self.rewards, self.ended = self.arena.play(actions, self.run.now.points)
+        self.seen = self.arena.observe()
 
     def step_wait(self) -> Any:
-        observations, points, ended, infos = self.venv.step_wait()
-        rewards = self.run.now.points * points
-        for game in np.flatnonzero(ended):
-            if not infos[game]["TimeLimit.truncated"]:
-                rewards[game] += (
-                    1 if infos[game]["is_success"] else 1 / (1 - self.run.options.players)
-                )
-        return observations, rewards, ended, infos
+        return self.seen, self.rewards[:, LEARNER], self.ended, [{} for _ in self.ended]
+
+    def action_masks(self) -> Array:
+        return self.seen["action_mask"].astype(bool)
+
+    # MaskablePPO finds the masks through these, and uses none of the rest.
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self, attr_name)]
+
+    def env_method(self, method_name: str, *args: Any, **kwargs: Any) -> Any:
+        return getattr(self, method_name)()
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        setattr(self, attr_name, value)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        return [False]
+
+    def close(self) -> None:
+        """There is nothing to release."""

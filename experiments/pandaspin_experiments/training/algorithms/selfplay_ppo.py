@@ -6,15 +6,17 @@ runs through the others' turns, and no seat is credited with another's value.
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pandaspin_agents import advantages
+from pandaspin_agents.neural.inputs import ramps
 from pandaspin_env.constants import MAX_PLAYERS, OBSERVATION_SIZE
 
 from ..arena import Arena
-from ..networks.critics import Plain, Seats
+from ..networks.critics import PlainCritic, SeatsCritic
 from ..networks.distributions import MaskedCategorical
-from ..networks.encoding import ramps
 from ..networks.export import take_policy, to_numpy
 from ..networks.models import ActionLayer, Inputs, half_precision, perceptron
 from ..networks.muon import optimisers
@@ -26,16 +28,13 @@ CLIP = 0.2
 class ActorCritic(nn.Module):
     def __init__(self, run: Run) -> None:
         super().__init__()
-        self.inputs, self.head, kind = (
-            Inputs(ramps()),
-            ActionLayer(run.hidden[-1]),
-            run.options.critic,
-        )
+        self.inputs, self.head = Inputs(ramps()), ActionLayer(run.hidden[-1])
+        kind = run.options.critic
         self.policy = perceptron(self.inputs.width, run.hidden, self.head)
-        self.critic: Plain | Seats = (
-            Seats(run.hidden, run.edition)
+        self.critic: PlainCritic | SeatsCritic = (
+            SeatsCritic(run.hidden, run.edition)
             if kind == "seats"
-            else Plain(run.hidden, kind == "state")
+            else PlainCritic(run.hidden, kind == "state")
         )
 
     def forward(self, positions: Tensor) -> tuple[Tensor, Tensor]:
@@ -88,18 +87,16 @@ def collect(model: ActorCritic, arena: Arena, run: Run, generator: torch.Generat
         orders.append(clockwise(run.tensor(now.seats), players))
         values.append(torch.zeros_like(value).scatter(1, orders[-1], value))
         if step < run.options.steps:
-            choices = MaskedCategorical(scores, masks)
-            actions = choices.sample(generator)
-            steps.append((positions, masks, actions, choices.log_prob(actions)))
-            outcomes.append(
-                tuple(map(run.tensor, arena.play(actions.cpu().numpy(), run.now.points)))
-            )
+            policy = MaskedCategorical(scores, masks)
+            actions = policy.sample(generator)
+            steps.append((positions, masks, actions, policy.log_prob(actions)))
+            outcomes.append(arena.play(actions.cpu().numpy(), run.now.points))
 
-    rewards, ended = map(torch.stack, zip(*outcomes, strict=True))
+    rewards, ended = map(np.stack, zip(*outcomes, strict=True))
     by_seat, order = torch.stack(values), torch.stack(orders[:-1])
-    gains = advantages(rewards, ended, by_seat, run.options.gae_lambda)
-    returns = (gains + by_seat[:-1]).gather(2, order).flatten(0, 1)
-    own = gains.gather(2, order)[..., 0].flatten()
+    gae = run.tensor(advantages(rewards, ended, by_seat.cpu().numpy(), run.options.gae_lambda))
+    returns = (gae + by_seat[:-1]).gather(2, order).flatten(0, 1)
+    own = gae.gather(2, order)[..., 0].flatten()
     run.note(explained=1 - own.var() / returns[:, 0].var().clamp(min=1e-8))
     positions, masks, actions, log_probs = map(torch.cat, zip(*steps, strict=True))
     return Samples(positions, masks, actions, log_probs, own, returns)
@@ -111,24 +108,15 @@ def clockwise(seats: Tensor, players: Tensor) -> Tensor:
     return torch.where(steps < players[:, None], (seats[:, None] + steps) % players[:, None], steps)
 
 
-def advantages(rewards: Tensor, ended: Tensor, values: Tensor, trust: float) -> Tensor:
-    """Generalised advantage estimates, [steps, games, seats], with no discount."""
-    gains, later = torch.empty_like(rewards), torch.zeros_like(rewards[0])
-    for step in reversed(range(len(rewards))):
-        ahead = (values[step + 1] + trust * later) * ~ended[step, :, None]
-        gains[step] = later = rewards[step] + ahead - values[step]
-    return gains
-
-
 def loss(model: ActorCritic, batch: Samples, run: Run) -> Tensor:
     scores, values = model(batch.positions)
-    choices = MaskedCategorical(scores, batch.masks)
-    change = choices.log_prob(batch.actions) - batch.log_probs
+    policy = MaskedCategorical(scores, batch.masks)
+    change = policy.log_prob(batch.actions) - batch.log_probs
     ratio = change.exp()
-    gain = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-8)
-    policy_loss = -torch.min(gain * ratio, gain * ratio.clamp(1 - CLIP, 1 + CLIP)).mean()
+    scaled = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + 1e-8)
+    policy_loss = -torch.min(scaled * ratio, scaled * ratio.clamp(1 - CLIP, 1 + CLIP)).mean()
     value_loss = (values - batch.returns).square().sum(1).mean()
-    entropy = choices.entropy().mean()
+    entropy = policy.entropy().mean()
     run.note(
         policy_loss=policy_loss,
         value_loss=value_loss,

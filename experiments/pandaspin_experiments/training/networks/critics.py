@@ -5,16 +5,16 @@ from torch import Tensor, nn
 
 from pandaspin_agents.compiled.seat_features import Seat, seat_rows
 from pandaspin_agents.neural.critic import SeatCritic
+from pandaspin_agents.neural.inputs import ramps
 from pandaspin_agents.neural.network import Network
 from pandaspin_env import Edition
 from pandaspin_env.constants import MAX_PLAYERS
 
-from .encoding import ramps
 from .export import alike, from_numpy, layers_of, take_critic, warn_of_new_critic
 from .models import Inputs, hidden_layers, perceptron
 
 
-class Plain(nn.Module):
+class PlainCritic(nn.Module):
     """A network like the policy's. With `secrets` it also sees the opponents' hidden values."""
 
     def __init__(self, hidden: tuple[int, ...], secrets: bool) -> None:
@@ -33,7 +33,7 @@ class Plain(nn.Module):
         take_critic(critic, self.inputs.ramps, self.layers, players)
 
 
-class Seats(nn.Module):
+class SeatsCritic(nn.Module):
     """The same layers for every seat, over all of its cards. See `SeatCritic`."""
 
     def __init__(self, hidden: tuple[int, ...], edition: Edition) -> None:

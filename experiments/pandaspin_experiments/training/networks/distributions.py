@@ -5,6 +5,8 @@ from torch import Tensor
 
 
 class MaskedCategorical:
+    """A softmax of `scores`, [rows, actions], over the actions whose `masks` are not 0."""
+
     def __init__(self, scores: Tensor, masks: Tensor) -> None:
         self.count, self.width = scores.shape
         self.places = masks.flatten().nonzero()[:, 0]

@@ -9,10 +9,10 @@ from torch import nn
 
 from pandaspin_agents import CheckpointError
 from pandaspin_agents.neural.checkpoints import architecture_of
+from pandaspin_agents.neural.inputs import ramps
 from pandaspin_agents.neural.network import Layer, Network, Ramps
 from pandaspin_env.constants import MAX_PLAYERS
 
-from .encoding import ramps
 from .models import ActionLayer
 
 __all__ = ["layers_of", "take_policy", "to_numpy"]
