@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint pytest notebooks
+.PHONY: install demo test lint pytest test-lowest test-newest notebooks
 
 install: .venv/with-train
 
@@ -18,6 +18,30 @@ lint: .venv/with-test
 
 pytest: .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# A few minutes of tests that between them use every library of the base install, and no torch.
+QUICK = tests/env/test_compiler.py tests/env/test_checkers.py tests/env/test_files.py \
+	tests/env/test_rendering.py tests/agents/test_checkpoints.py tests/release/test_flags.py \
+	tests/experiments/test_storage.py tests/experiments/test_estimates.py \
+	tests/experiments/test_server.py tests/experiments/test_tournaments.py
+QUICK_TOOLS = httpx hypothesis pexpect pytest
+# For example: make test-lowest EXTRAS=openspiel QUICK=tests/env/test_openspiel.py
+PACKAGE = .$(if $(EXTRAS),[$(EXTRAS)])
+
+# With each library at exactly its lower bound in pyproject.toml. Those need Python 3.11 or 3.12.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	grep -oE '"[][A-Za-z0-9_,-]+>=[0-9.]+"' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' \
+		> .venv-lowest/bounds.txt
+	.venv-lowest/bin/python -m pip install --quiet --no-compile \
+		--constraint .venv-lowest/bounds.txt --editable "$(PACKAGE)" $(QUICK_TOOLS)
+	.venv-lowest/bin/pytest $(QUICK)
+
+# With the newest of each library. Name the newest Python that you have: make test-newest PYTHON=...
+test-newest:
+	$(PYTHON) -m venv --clear .venv-newest
+	.venv-newest/bin/python -m pip install --quiet --no-compile --editable "$(PACKAGE)" $(QUICK_TOOLS)
+	.venv-newest/bin/pytest $(QUICK)
 
 notebooks: .venv/with-train .venv/with-notebooks
 	$(BIN)/jupyter lab notebooks
