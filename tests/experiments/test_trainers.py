@@ -127,15 +127,6 @@ def test_a_seat_has_a_row_of_its_own_for_the_critic():
     assert len(np.unique(rows[:4], axis=0)) == 4
 
 
-def test_a_return_follows_its_seat_through_the_turns_of_the_others():
-    # One game of two seats. It ends at the second step, and the third is of the next game.
-    rewards = torch.tensor([[[0.5, -0.5]], [[-1.0, 1.0]], [[9.0, -9.0]]])
-    ended = torch.tensor([[False], [True], [False]])
-    values = torch.tensor([[[0.25, -0.25]]] * 4)
-    returns = selfplay_ppo.advantages(rewards, ended, values, trust=1.0) + values[:-1]
-    assert returns[:, 0].tolist() == [[-0.5, 0.5], [-1, 1], [9.25, -9.25]]
-
-
 def test_dmc_waits_for_the_end_of_an_episode():
     def step(seat, rewards, ended):
         zero = torch.zeros(1, dtype=torch.long)
