@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pytest
 
-from pandaspin_agents import ForfeitError
-from pandaspin_agents.text import TextAgent, read_reply
+from pandaspin_agents import ForfeitError, TextAgent
+from pandaspin_agents.text import read_reply
 from pandaspin_env import BatchEnv, Game, Move, PandaSpinError, SettingError, pandaspin_v0
 from pandaspin_env.envs.opponents import Lineup
+from pandaspin_experiments.tournaments import tournament
 from support.stacking import dealt, edition_with
 
 MOVES = [Move.parse(text) for text in ("pass", "single 7: fire-3", "set Qx2: fire-Q earth-Q")]
@@ -151,3 +152,15 @@ def test_bad_arguments_are_refused_and_the_agent_pickles():
     with pytest.raises(SettingError, match="retries"):
         TextAgent(str, retries=-1)
     assert pickle.loads(pickle.dumps(TextAgent(str, retries=3))).retries == 3
+
+
+def test_a_tournament_counts_illegal_replies_and_forfeits():
+    def corrected(prompt):
+        assert "You were dealt" in prompt
+        return "1" if "was refused" in prompt else "hm"
+
+    edition = edition_with(hand_size=3)
+    agents = {"mute": TextAgent(lambda prompt: ""), "slow": TextAgent(corrected)}
+    results = tournament(agents, deals=2, episode="round", edition=edition, workers=1)
+    assert results.tallies["mute"] == {"forfeits": 4, "illegal replies": 8}
+    assert list(+results.tallies["slow"]) == ["illegal replies"]

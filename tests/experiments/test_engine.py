@@ -14,8 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pandaspin_agents import Agent, make
-from pandaspin_agents.text import TextAgent
+from pandaspin_agents import Agent, TextAgent, make
 from pandaspin_env import Game
 from pandaspin_env.render.views import Card, Seat, View
 from pandaspin_experiments.cli import main
