@@ -205,7 +205,7 @@ class Agent(ABC):
         """`decide` for the rows with a choice, and `forced` for the others."""
         observations, masks = as_rows(observation)
         extras = self._extras(observation, memory, len(masks))
-        rows = np.flatnonzero(masks.sum(axis=1, dtype=np.int16) > 1)
+        rows = (np.add.reduce(masks, 1, np.int16) > 1).nonzero()[0]
         if len(rows) and len(rows) == len(masks):
             return decide(observations, masks, **extras)
         answers = forced(masks)

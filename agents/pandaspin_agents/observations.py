@@ -28,7 +28,7 @@ def as_rows(observation: Mapping[str, Any]) -> tuple[Bytes, Bytes]:
     if len(masks) != len(vectors):
         raise SettingError(f"{len(vectors)} observations cannot have {len(masks)} masks")
     highest = masks.view(np.uint8).max(axis=1)
-    if (highest != 1).any():
+    if np.count_nonzero(highest != 1):
         if highest.max() > 1:
             raise SettingError(f"'action_mask' must hold only 0 and 1; {_UNCHANGED}")
         raise IllegalMoveError("the observation has no legal action: its seat is not to move")
@@ -40,7 +40,7 @@ def as_vectors(vectors: Any) -> Bytes:
     rows = as_int8_rows("an observation", vectors, OBSERVATION_SIZE)
     low, span = _bounds()
     outside = (rows - low).view(np.uint8) > span  # a number below `low` wraps round
-    if outside.any():
+    if np.count_nonzero(outside):
         row, index = np.argwhere(outside)[0]
         name = next(each for each in Observation.fields if index < Observation.place(each).stop)
         field = Observation.fields[name]

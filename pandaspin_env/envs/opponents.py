@@ -114,13 +114,14 @@ class Lineup:
         Raises:
             IllegalMoveError: An agent's answer is illegal. An agent's own errors pass through.
         """
-        count = len(self.seating)
-        movers = self.seating[np.arange(count), step.seat]
-        movers[~as_flags("where", where, count)] = NONE
-        actions = np.full(count, NONE, np.int64)
-        self.forfeited[:] = False
+        count, players = self.seating.shape
+        asked = as_flags("where", where, count).nonzero()[0]
+        movers = self.seating.take(asked * players + step.seat[asked])
+        actions = np.empty(count, np.int64)
+        actions.fill(NONE)
+        self.forfeited.fill(False)
         for place in range(len(self._players)):
-            if len(games := (movers == place).nonzero()[0]):
+            if len(games := asked[movers == place]):
                 actions[games] = self.ask(place, games, step)
         self.failure = None
         return actions
@@ -128,7 +129,10 @@ class Lineup:
     def ask(self, place: int, games: Array, step: Step) -> Array:
         """One agent's actions in these games. A subclass can wrap this, to time it for example."""
         player, seats = self._players[place], step.seat[games]
-        seen = {"observation": step.observation[games], "action_mask": step.action_mask[games]}
+        seen = {
+            "observation": step.observation.take(games, 0),
+            "action_mask": step.action_mask.take(games, 0),
+        }
         if player.history:
             if step.history is None or step.history.shape[1] < player.history:
                 raise SettingError(
@@ -158,7 +162,7 @@ class Lineup:
     def step(self, batch: BatchEnv, actions: ArrayLike, where: ArrayLike | None = None) -> Step:
         """`batch.step`, followed by `renew` for the games that it ended."""
         step = batch.step(actions, where)
-        if (ended := step.terminated | step.truncated).any():
+        if np.count_nonzero(ended := step.terminated | step.truncated):
             self.renew(ended)
         return step
 
@@ -326,8 +330,6 @@ def _checked_seating(seating: ArrayLike, agents: int) -> Array:
 
 
 def _all_legal(actions: Array, masks: Bytes) -> bool:
-    return bool(
-        actions.dtype.kind in "iu"
-        and 0 <= actions.min() <= actions.max() < ACTIONS
-        and masks[np.arange(len(masks)), actions].all()
-    )
+    if actions.dtype.kind not in "iu" or np.count_nonzero(actions.astype(np.uint64) >= ACTIONS):
+        return False
+    return np.count_nonzero(masks[np.arange(len(masks)), actions]) == len(masks)

@@ -130,7 +130,7 @@ class SingleSeatBatch:
             won |= step.winner == LEARNER
             ended = terminated | truncated
             waiting = (step.seat != LEARNER) & ~ended
-            if not waiting.any():
+            if not np.count_nonzero(waiting):
                 break
             step = self._answer(step, waiting)
         final = self.batch.observe(LEARNER, ended, final=True)
@@ -155,17 +155,22 @@ class SingleSeatBatch:
 
     def _open(self, step: Step) -> None:
         """Play new games up to the learner's first decision. One that has none is passed over."""
-        while (waiting := step.seat != LEARNER).any():
+        while np.count_nonzero(waiting := step.seat != LEARNER):
             step = self._answer(step, waiting)
             self._carried += step.rewards[:, LEARNER]
             self._carried[step.terminated | step.truncated] = 0
 
     def _answer(self, step: Step, waiting: Array) -> Step:
         """One decision of the opponents in each waiting game, with one call for each opponent."""
-        actions = self._lineup.act(step, waiting)
-        if (self._lineup.seating[:, 1:] == NONE).any():
+        lineup = self._lineup
+        if not lineup.agents:
+            actions = self.batch.sample()
+        elif np.count_nonzero(lineup.seating == NONE) == self.batch.games:  # only the learner's
+            actions = lineup.act(step, waiting)
+        else:
+            actions = lineup.act(step, waiting)
             actions = np.where(actions == NONE, self.batch.sample(), actions)
-        return self._lineup.step(self.batch, actions, waiting)
+        return lineup.step(self.batch, actions, waiting)
 
 
 def checked_actions(opponent: Opponent, answer: Any, masks: Bytes) -> Array:
