@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..constants import NONE, SKIP
-from ..errors import IllegalMoveError, SettingError, shown
+from ..errors import SettingError
 from ..formats.arguments import whole
 from ..game.settings import EnvSettings, check_env
 from ..typing import Array, Bytes
 from . import spaces
 from .aec import option
 from .batch import BatchEnv, Step, as_flags
-from .opponents import Lineup, Opponent
+from .opponents import Lineup
+from .opponents import Opponent as Opponent  # where release 0.1.0 had it
 from .seating import LEARNER as LEARNER
 from .seating import Opponents, reseed, seated
 
@@ -171,16 +172,3 @@ class SingleSeatBatch:
             actions = lineup.act(step, waiting)
             actions = np.where(actions == NONE, self.batch.sample(), actions)
         return lineup.step(self.batch, actions, waiting)
-
-
-def checked_actions(opponent: Opponent, answer: Any, masks: Bytes) -> Array:
-    """An opponent's actions. Its mistake is a bug, whatever `on_illegal` says of the learner's."""
-    actions = np.asarray(answer)
-    if not (
-        actions.dtype.kind in "iu"
-        and actions.shape == masks.shape[:-1]
-        and 0 <= actions.min() <= actions.max() < masks.shape[-1]
-        and np.take_along_axis(masks, actions[..., None], -1).all()
-    ):
-        raise IllegalMoveError(f"the opponent {shown(opponent)} played illegally: {shown(answer)}")
-    return actions

@@ -8,11 +8,11 @@ import pytest
 
 from pandaspin_agents import Agent, make, registry
 from pandaspin_agents.neural.checkpoints import SHIPPED
-from pandaspin_env import SettingError
+from pandaspin_env import PandaSpinError, SettingError
 from pandaspin_env.constants import ACTIONS, Observation
 from support.observing import row_of, some_observations
 
-SEEN = some_observations(24)
+SEEN, FUZZED = some_observations(24), 2000
 NAMES = ["random", "greedy", "heuristic", "search@6", "ppo", "champion@6"]
 
 
@@ -191,3 +191,17 @@ def test_a_function_is_an_agent():
     agent = make(lowest)
     assert isinstance(agent, Agent)
     assert agent.act(SEEN).tolist() == SEEN["action_mask"].argmax(axis=1).tolist()
+
+
+def test_one_wrong_number_gives_a_legal_action_or_our_own_error():
+    rng, agents = np.random.default_rng(0), [make(name, 0) for name in [*NAMES[:3], "ppo"]]
+    numbers, refused = [-129, -128, -1, 0, 1, 2, 5, 127, 128, 0.5, np.nan, 1e30], 0
+    for trial in range(FUZZED):
+        seen = {key: row.astype(float) for key, row in row_of(SEEN, trial % 24).items()}
+        row = seen[rng.choice(list(seen))]
+        row[rng.integers(len(row))] = rng.choice(numbers)
+        try:
+            assert seen["action_mask"][agents[rng.integers(4)].act(seen)] == 1
+        except PandaSpinError:
+            refused += 1
+    assert FUZZED / 2 < refused < FUZZED

@@ -8,6 +8,9 @@ import pytest
 
 from pandaspin_agents import LADDER, make
 from pandaspin_env import BatchEnv, Game, IllegalMoveError, SettingError, pandaspin_v0
+from pandaspin_env.constants import Observation
+from pandaspin_env.engine.encoding.reading import bets_in_range
+from pandaspin_env.engine.jit.primitives import opened
 from pandaspin_env.engine.rules.cards import ANIMAL_NAMES
 from support.designing import some_edition
 from support.processes import run_python
@@ -57,12 +60,10 @@ def test_it_answers_the_questions_of_every_mandate(name):
 @every_agent
 @pytest.mark.filterwarnings("ignore::pandaspin_agents.EditionWarning")
 def test_it_plays_other_editions(name):
-    finished = 0
     for seed in range(3 if "@" in name else 12):
         edition = some_edition(seed)
         batch = BatchEnv(2, 2 + seed % 4, seed, edition=edition, variant=None, episode="round")
-        finished += games_finished(make(name, 0, edition), batch, 150)
-    assert finished > 0
+        assert games_finished(make(name, 0, edition), batch, 1000) == 2
 
 
 @every_agent
@@ -116,6 +117,28 @@ def test_numbers_that_are_no_observation_are_refused(name):
         except SettingError as error:
             refused += "no position in the edition" in str(error)
     assert refused > 0
+
+
+@pytest.mark.parametrize("name", ["greedy", "heuristic", "search@6", "ppo"])
+@pytest.mark.parametrize(
+    "bet",
+    [
+        # A bomb of eight whose lowest value is beyond the last; a run of thirteen; a bet unasked.
+        {"standing_kind": [0, 0, 0, 0, 1], "standing_top": [0] * 12 + [1], "standing_width": 8},
+        {"declared_kind": [0, 0, 1, 0, 0], "declared_values": 1},
+        {"declared_kind": [1, 0, 0, 0, 0], "declared_values": [1] + [0] * 12},
+    ],
+)
+def test_a_bet_that_does_not_exist_is_refused(name, bet):
+    game = Game(2, seed=0)
+    seen = game.observe(game.to_move)
+    assert bets_in_range(opened(seen["observation"], Observation))
+    for field, numbers in bet.items():
+        seen["observation"][Observation.place(field)] = numbers
+    assert seen in pandaspin_v0.env().observation_space("player_0")
+    assert not bets_in_range(opened(seen["observation"], Observation))
+    with pytest.raises(SettingError, match="no position in the edition"):
+        make(name, 0).assess(seen)
 
 
 @every_agent

@@ -10,7 +10,13 @@ MAX_SIMULATIONS = 10**7
 
 
 class SearchAgent(HeuristicAgent):
-    """Tries the heuristic's best actions on redeals of the unknown, in so many simulations."""
+    """Tries the heuristic's best actions by rollouts on redeals of the hidden cards.
+
+    Args:
+        seed: Seeds the redeals.
+        edition: The edition that it will play.
+        simulations: The rollouts for one decision, shared among the actions that it tries.
+    """
 
     def __init__(
         self,
