@@ -40,7 +40,8 @@ test-lowest:
 # With the newest of each library. Name the newest Python that you have: make test-newest PYTHON=...
 test-newest:
 	$(PYTHON) -m venv --clear .venv-newest
-	.venv-newest/bin/python -m pip install --quiet --no-compile --editable "$(PACKAGE)" $(QUICK_TOOLS)
+	.venv-newest/bin/python -m pip install --quiet --no-compile --prefer-binary \
+		--editable "$(PACKAGE)" $(QUICK_TOOLS)
 	.venv-newest/bin/pytest $(QUICK)
 
 notebooks: .venv/with-train .venv/with-notebooks

@@ -3,6 +3,7 @@
 import csv
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -109,6 +110,17 @@ def test_a_trainers_mistake_is_named(algo, message, tmp_path):
     with pytest.raises(PandaSpinError, match=message):
         train(tiny(tmp_path / "run", algo=algo))
     assert not any(tmp_path.iterdir())
+
+
+def test_a_state_that_could_not_be_read_back_is_refused_at_the_start(tmp_path):
+    def learn(run):
+        model = nn.Linear(1, 1)
+        run.attach(
+            model, [torch.optim.Adam([model.bias], eps=np.float64(1))], lambda: make("random")
+        )
+
+    with pytest.raises(CheckpointError, match="could not be resumed"):
+        train(tiny(tmp_path, algo=learn))
 
 
 def test_a_changed_model_cannot_resume(tmp_path):

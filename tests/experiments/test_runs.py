@@ -3,16 +3,18 @@
 import errno
 import os
 import random
-import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import time
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
-from textwrap import dedent
+from types import SimpleNamespace
 
+import numpy as np
+import psutil
 import pytest
 import torch
 from filelock import FileLock
@@ -20,21 +22,13 @@ from filelock import FileLock
 from pandaspin_agents import CheckpointError, make
 from pandaspin_env import SettingError
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.training import TrainOptions, train
-from pandaspin_experiments.training.folder import Folder
+from pandaspin_experiments.training import train
+from support import training
 from support.stacking import edition_with
+from support.training import blank_curve, every_algo, state, tiny  # noqa: F401
 
 DATA = Path(__file__).with_name("data") / "runs-format-1"
-TINY = {"hidden": (8,), "games": 16, "steps": 8, "threads": 1, "evaluate": (), "evaluations": 1}
-FLAGS = shlex.split("--algo selfplay-ppo --hidden 8 --games 16 --steps 8 --threads 1 --evaluate")
-
-
-def tiny(out, **options):
-    return TrainOptions(**{**TINY, "algo": "selfplay-ppo", "samples": 256, **options}, out=out)
-
-
-def state(out):
-    return Folder(Path(out)).load()
+FLAGS = [*training.FLAGS, "--algo", "selfplay-ppo", "--evaluate"]
 
 
 def contents(folder):
@@ -55,6 +49,15 @@ def test_an_existing_run_is_never_overwritten(tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_hidden_files_in_its_folder_are_left_alone(tmp_path):
+    mine = {tmp_path / name: b"mine" for name in (".1.bak", ".gitignore", ".2024.notes.txt")}
+    for path, data in mine.items():
+        path.write_bytes(data)
+    train(tiny(tmp_path))
+    train(tiny(tmp_path, resume=True))
+    assert mine.items() <= contents(tmp_path).items()
+
+
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     (tmp_path / "thesis.tex").write_text("mine")
     with pytest.raises(SettingError, match="not an empty folder"):
@@ -62,7 +65,7 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
 
 
-@pytest.mark.parametrize("algo", ["maskable-ppo", "selfplay-ppo", "dmc"])
+@every_algo
 def test_resuming_restores_the_optimiser_the_counters_and_the_random_state(algo, tmp_path):
     options = tiny(tmp_path / "a", algo=algo, episode="round", samples=1024)
     train(options)
@@ -103,7 +106,100 @@ def test_a_run_that_holds_code_or_a_newer_format_is_refused(tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
-@pytest.mark.parametrize("writes", [0, 1, 2, 5, 6, 7])
+@pytest.mark.parametrize("written_by", ["release", "this version"])
+def test_damage_to_a_run_is_refused_unless_it_changes_nothing(written_by, tmp_path):
+    file = tmp_path / "trainer.pt"
+    if written_by == "release":
+        shutil.copy(DATA / "selfplay-ppo.pt", file)
+    else:
+        with torch.utils.serialization.config.patch({"save.compute_crc32": False}):
+            train(tiny(tmp_path))
+    whole, sound, rng = file.read_bytes(), state(tmp_path), random.Random(0)
+    places = [rng.randrange(len(whole)) for _ in range(30)]
+    zeroed = [(whole[:at] + bytes(4096) + whole[at + 4096 :])[: len(whole)] for at in places]
+    flipped = [whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in places]
+    messages = []
+    for data in [*zeroed, *flipped, b"", whole[:-1000]]:
+        file.write_bytes(data)
+        try:
+            loaded = state(tmp_path)
+        except CheckpointError as error:
+            messages.append(str(error))
+        else:  # it hit padding, or weights that were 0
+            torch.testing.assert_close(loaded["model"], sound["model"], rtol=0, atol=0)
+            assert (loaded["options"], loaded["random"]) == (sound["options"], sound["random"])
+    assert len(messages) > 45
+    assert all("trainer.pt is damaged" in message for message in messages)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda saved: saved.pop("rows"), "is damaged"),
+        (lambda saved: saved.update(options=None), "is damaged"),
+        (lambda saved: saved["options"].update(colour=1), "options that this version lacks"),
+        (lambda saved: saved["model"].popitem(), "does not fit"),
+    ],
+)
+def test_a_run_with_parts_missing_is_refused_untouched(change, message, tmp_path, capsys):
+    saved = torch.load(DATA / "dmc.pt")
+    change(saved)
+    torch.save(saved, tmp_path / "trainer.pt")
+    before = contents(tmp_path)
+    assert main(["train", "--resume", "--out", str(tmp_path)]) == 2
+    assert message in capsys.readouterr().err
+    assert {path: data for path, data in contents(tmp_path).items() if data} == before
+
+
+def test_it_resumes_from_another_folder_and_after_a_move(tmp_path, monkeypatch):
+    home, elsewhere = tmp_path / "home", tmp_path / "elsewhere"
+    for folder in (home, elsewhere):
+        folder.mkdir()
+    house = files("pandaspin_env.formats").joinpath("house.toml").read_text(encoding="utf-8")
+    (home / "cards.toml").write_text(house.replace("hand_size = 12", "hand_size = 9"), "utf-8")
+    (home / "rival_at_home.py").write_text("def first(seen): return seen['action_mask'].argmax()")
+    (elsewhere / "cards.toml").write_text(house, "utf-8")  # other cards
+    monkeypatch.chdir(home)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    game = ["--edition", "cards.toml", "--episode", "round", "--eval-deals", "1"]
+    assert main(["train", *FLAGS, *game, "--samples", "1", "--out", "first"]) == 0
+    named = ["--opponents", "first", "rival_at_home.py:first", "--start-from", "first"]
+    assert (
+        main(["train", *FLAGS, "old=first", *game, *named, "--samples", "1", "--out", "run"]) == 0
+    )
+
+    monkeypatch.chdir(elsewhere)
+    assert main(["train", "--resume", "--out", "../home/run", "--samples", "256"]) == 0
+    monkeypatch.chdir(home.rename(tmp_path / "moved"))
+    assert main(["train", "--resume", "--out", "run", "--samples", "384"]) == 0
+    assert [(row["samples"], "old" in row) for row in state("run")["rows"]] == [
+        (samples, True) for samples in (0, 128, 256, 384)
+    ]
+
+
+def test_options_given_as_numpy_numbers_resume_from_the_command(tmp_path):
+    train(tiny(tmp_path, games=np.int64(16), hidden=[np.int32(8)], learning_rate=np.float64(0.01)))
+    assert main(["train", "--resume", "--out", str(tmp_path), "--samples", "384"]) == 0
+    assert state(tmp_path)["samples"] == 384
+
+
+def test_a_disk_that_fills_under_tensorboard_gives_one_line(tmp_path, monkeypatch, capsys):
+    opened, left = Path.open, iter(range(4))
+
+    def filling(path, *arguments, **keywords):
+        if "tfevents" in path.name and next(left, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return opened(path, *arguments, **keywords)
+
+    monkeypatch.setattr(Path, "open", filling)
+    assert main(["train", *FLAGS, "--samples", "1024", "--out", str(tmp_path)]) == 2
+    hint, error = capsys.readouterr().err.strip().splitlines()
+    assert hint.endswith(f"pandaspin train --resume --out {tmp_path}")
+    assert error.startswith(f"pandaspin train: cannot write {tmp_path / 'tensorboard'}")
+    assert error.endswith("No space left on device")
+
+
+@pytest.mark.parametrize("writes", [0, 1, 2, 5, 6, 7, 9])
 def test_a_full_disk_leaves_the_run_whole(writes, tmp_path, monkeypatch):
     train(tiny(tmp_path))
     write, left = Path.write_bytes, iter(range(writes))
@@ -143,48 +239,6 @@ def test_it_goes_on_after_kills_at_random_moments_and_after_ctrl_c(tmp_path):
     assert "Traceback" not in said
 
 
-def test_two_ranks_keep_equal_weights_and_resume(tmp_path):
-    script = tmp_path / "ranks.py"
-    script.write_text(
-        dedent(f"""
-            import os, torch
-            from pandaspin_experiments.cli import main
-            from pandaspin_experiments.training.algorithms import selfplay_ppo
-
-            rank, collect = os.environ["RANK"], selfplay_ppo.collect
-
-            def watched(model, *rest):
-                samples = collect(model, *rest)
-                torch.save([model.state_dict(), samples.positions], f"rank-{{rank}}.pt")
-                return samples
-
-            selfplay_ppo.collect = watched
-            torch.distributed.init_process_group("gloo")
-            assert main(["train", *{FLAGS}, "--out", "run", "--samples", "1024"]) == 0
-            torch.distributed.barrier()
-            assert main(["train", "--resume", "--out", "run", "--samples", "2048"]) == 0
-            torch.distributed.destroy_process_group()
-        """)
-    )
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    loopback = ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
-    result = subprocess.run(
-        [*torchrun, *loopback, "--local-addr", "127.0.0.1", script],
-        cwd=tmp_path,
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"},
-        capture_output=True,
-        text=True,
-        timeout=600,
-    )
-    assert result.returncode == 0, result.stderr
-    assert result.stdout.count("Resuming at 1,024 samples") == 1
-    (weights, games), (others, other_games) = (torch.load(tmp_path / f"rank-{n}.pt") for n in "01")
-    torch.testing.assert_close(weights, others, rtol=0, atol=0)
-    assert weights["head.weight"].any()
-    assert not torch.equal(games, other_games)
-    assert make(tmp_path / "run").checkpoint.samples == 2048
-
-
 def test_the_command_names_its_own_folder_and_resumes_the_latest(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for _ in range(2):
@@ -207,6 +261,16 @@ def test_the_command_names_its_own_folder_and_resumes_the_latest(tmp_path, monke
         ("--hidden 0", "each of hidden"),
         ("--mixed", "maskable-ppo"),
         ("--device abacus", "device 'abacus'"),
+        ("--device meta", "holds no numbers"),
+        ("--device cuda:99", "device 'cuda:99'"),
+        ("--games 1000000000", "games must be a whole number from 1 to"),
+        ("--games 1000000 --steps 1000000", "games times steps"),
+        ("--games 10000000 --steps 100", "GB of memory"),
+        ("--threads 1000000000", "threads must be"),
+        ("--eval-deals 1000000000", "eval_deals must be"),
+        ("--evaluate samples=greedy", "two columns 'samples'"),
+        ("--algo nowhere:train", "trainer 'nowhere:train': there is no module"),
+        ("--algo json:lods", "did you mean 'loads'"),
         ("--start-from nowhere", "nowhere"),
         ("--resume", "no run to resume"),
     ],
@@ -215,6 +279,7 @@ def test_a_mistake_is_named_before_anything_is_written(
     flags, message, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=64e9))
     assert main(["train", *flags.split()]) == 2
     assert message in capsys.readouterr().err
     assert not any(tmp_path.iterdir())

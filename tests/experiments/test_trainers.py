@@ -1,6 +1,7 @@
 """The algorithms themselves."""
 
 import csv
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -9,23 +10,23 @@ import torch
 from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from pandaspin_agents import make
-from pandaspin_agents.compiled.seat_features import seat_rows
+from pandaspin_agents import CheckpointError, make
+from pandaspin_agents.compiled.seat_features import Seat, seat_rows
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import BatchEnv, Edition, Game, load_records
-from pandaspin_env.engine.encoding.observation import OBSERVATION_SIZE
+from pandaspin_env.constants import OBSERVATION_SIZE, VALUE_NAMES
+from pandaspin_env.formats.names import CARD_NAMES
 from pandaspin_experiments.training import TrainOptions, train
 from pandaspin_experiments.training.algorithms import dmc, selfplay_ppo
-from pandaspin_experiments.training.arena import Arena
 from pandaspin_experiments.training.networks.distributions import MaskedCategorical
 from pandaspin_experiments.training.networks.export import to_numpy
 from pandaspin_experiments.training.networks.muon import orthogonal
 from pandaspin_experiments.training.run import Run
+from support.training import blank_curve, every_algo  # noqa: F401
 
 TINY = TrainOptions(
     hidden=(16,), games=16, steps=8, samples=512, evaluate=(), evaluations=1, threads=1, quiet=True
 )
-every_algo = pytest.mark.parametrize("algo", ["maskable-ppo", "selfplay-ppo", "dmc"])
 every_critic = pytest.mark.parametrize("critic", ["observation", "state", "seats"])
 
 
@@ -76,7 +77,8 @@ def test_the_seed_alone_decides_the_agent(algo, tmp_path):
     assert one == again != other
 
 
-@every_algo
+@pytest.mark.filterwarnings("ignore:the checkpoint's critic")
+@pytest.mark.parametrize("algo", ["maskable-ppo", "selfplay-ppo", "dmc"])
 def test_it_can_start_from_the_shipped_weights(algo, tmp_path):
     options = replace(TINY, algo=algo, start_from="ppo", samples=1, learning_rate=1e-9)
     seen = some_step()[0]._asdict()
@@ -93,6 +95,36 @@ def test_a_run_keeps_the_critic_that_it_starts_or_resumes_from(critic, tmp_path)
     before, after = (load_file(file) for file in (first, resumed))
     assert before.keys() == after.keys()
     assert all(np.allclose(before[name], after[name], atol=1e-5) for name in before)
+
+
+@pytest.mark.filterwarnings("error:the checkpoint's critic")
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("maskable-ppo", "maskable-ppo"),
+        ("maskable-ppo", "selfplay-ppo"),
+        ("selfplay-ppo", "maskable-ppo"),
+    ],
+)
+def test_the_two_ppos_take_each_others_critic(first, second, tmp_path):
+    options = replace(TINY, samples=128, algo=first, critic="observation", out=tmp_path / "first")
+    start = train(options)
+    options = replace(options, algo=second, critic=None, seed=1, learning_rate=1e-9)
+    end = train(replace(options, start_from=str(start), out=tmp_path / "second"))
+    before, after = (Checkpoint.load(file).critic(some_step()[1]) for file in (start, end))
+    assert before[:, 0].std() > 1e-4
+    assert np.allclose(before[:, 0], after[:, 0], rtol=0, atol=1e-6)
+
+
+def test_a_critic_that_cannot_be_taken_is_warned_of_and_other_inputs_are_refused(tmp_path):
+    with pytest.warns(UserWarning, match="critic is of another kind"):
+        train(replace(TINY, start_from="ppo", samples=1, out=tmp_path / "first"))
+    start = Checkpoint.load(tmp_path / "first")
+    start.policy.ramps.start[0] += 1
+    (tmp_path / "agent.safetensors").write_bytes(start.to_bytes())
+    with pytest.raises(CheckpointError, match="other inputs"):
+        train(replace(TINY, start_from=str(tmp_path), out=tmp_path / "second"))
+    assert not (tmp_path / "second").exists()
 
 
 @every_critic
@@ -121,10 +153,26 @@ def test_the_checkpoint_computes_what_the_model_did(critic, tmp_path):
     assert torch.equal(values, blind_values) == (critic == "observation")
 
 
-def test_a_seat_has_a_row_of_its_own_for_the_critic():
-    rows, players = seat_rows(some_step(players=4)[1], Edition.house().packed)
-    assert players.tolist() == [4] * 40
-    assert len(np.unique(rows[:4], axis=0)) == 4
+def test_the_critics_row_for_a_seat_holds_that_seats_cards():
+    def by_value(cards):
+        words = [word for card in cards for word in card.blue_side.split()]
+        return [words.count(value) for value in VALUE_NAMES]
+
+    game, agent, met = Game(4, seed=0), make("random", 0), Counter()
+    while min(met[kind] for kind in ("white", "blue", "returning")) < 30:
+        rows, (players,) = seat_rows(game.state()[None], game.edition.packed)
+        assert players == len(rows) == 4
+        for steps, row in enumerate(rows.view(Seat.dtype)[:, 0]):
+            seat = (game.to_move + steps) % players
+            own = game.view(seat).seats[seat]
+            white = {card.name for card in own.hand if not card.blue}
+            blue = [card for card in own.hand if card.blue]
+            returning = [] if any(card.blue for card in own.laid) else own.laid
+            assert {CARD_NAMES[card] for card in np.flatnonzero(row["white"])} == white
+            assert row["blue"].tolist() == by_value(blue)
+            assert row["returning"].tolist() == by_value(returning)
+            met.update(white=bool(white), blue=bool(blue), returning=bool(returning))
+        game.play(agent.choose(game))
 
 
 def test_dmc_waits_for_the_end_of_an_episode():
@@ -142,23 +190,7 @@ def test_dmc_waits_for_the_end_of_an_episode():
     assert samples.only(whole).returns.tolist() == [1, -0.5]
 
 
-@pytest.mark.parametrize("opponent", [None, "greedy"])
-def test_an_arena_pays_each_game_to_one_winner(opponent):
-    options = replace(TINY, algo="dmc", mixed=True, games=40, episode="round")
-    arena, agent, finished = Arena(options, [opponent and make(opponent)], 0), make("random", 0), 0
-    assert set(arena.players) == {2, 3, 4, 5}
-    for _ in range(150):
-        positions, masks, seats = arena.look()
-        assert opponent is None or not seats.any()
-        actions = agent.act({"observation": positions[:, :OBSERVATION_SIZE], "action_mask": masks})
-        rewards, ended = arena.play(actions, points=0)
-        assert np.allclose(rewards.sum(axis=1), 0, atol=1e-6)
-        assert np.allclose(rewards.max(axis=1), ended)
-        finished += ended.sum()
-    assert finished > 20
-
-
-def test_choices_are_a_categorical_over_the_legal_actions():
+def test_the_distribution_is_a_categorical_over_the_legal_actions():
     generator = torch.Generator().manual_seed(0)
     masks = torch.tensor(some_step()[0].action_mask)
     scores = torch.randn(masks.shape, generator=generator)

@@ -41,7 +41,7 @@ class Annealing:
     @property
     def learning_rate(self) -> float:
         """The learning rate, annealed to zero."""
-        return self.options.learning_rate * self.factor
+        return float(self.options.learning_rate * self.factor)  # trainer.pt holds no numpy number
 
     @property
     def entropy(self) -> float:

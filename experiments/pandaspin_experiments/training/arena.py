@@ -6,11 +6,11 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 import numpy as np
-from pandaspin_env.envs.moves import Moves
 
 from pandaspin_env import BatchEnv, IllegalMoveError
 from pandaspin_env.constants import MAX_PLAYERS, NONE
 from pandaspin_env.envs.batch import Step
+from pandaspin_env.envs.moves import Moves
 from pandaspin_env.envs.opponents import Lineup, Opponent
 from pandaspin_env.envs.single_seat_batch import LEARNER
 from pandaspin_env.typing import Array, Bytes

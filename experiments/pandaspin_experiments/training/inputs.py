@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pandaspin_agents import Agent, make
+from pandaspin_agents.loading import load_module
 from pandaspin_agents.neural.checkpoints import SHIPPED, Checkpoint
 from pandaspin_agents.neural.critic import SeatCritic
 from pandaspin_agents.neural.network import Network
@@ -108,7 +109,7 @@ def _named_agent(entry: Any, edition: Edition) -> tuple[str, Agent]:
 def _users_trainer(name: str) -> Callable[[Any], object]:
     place, _, function = name.rpartition(":")
     label = f"trainer {shown(name)}"
-    module = import_module(place)
+    module = load_module(place, label)
     if not callable(getattr(module, function, None)):
         own = [
             key

@@ -5,7 +5,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from pandaspin_agents import Agent, make
+from pandaspin_agents import Agent, CheckpointError, make
 from pandaspin_agents.neural.checkpoints import Checkpoint
 
 from .. import storage
@@ -42,6 +42,13 @@ class Monitor:
 
     def begin(self, now: Annealing, device: object) -> None:
         self._save(now)
+        try:
+            self.folder.load()  # now, and not when hours of training depend on it
+        except CheckpointError:
+            raise CheckpointError(
+                "this run could not be resumed: the states of its model and optimisers may hold "
+                "only tensors and Python's plain types, not numpy's"
+            ) from None
         self._reporter = Reporter(self.folder.path, self.evaluator, now.samples)
         verb = f"Resuming at {now.samples:,} samples" if self.options.resume else "Training"
         self._reporter.console.print(f"{verb} in {self.folder.path}, on {device}.")

@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from .. import storage
+from ..reporting.csv_files import as_csv
 from ..reporting.estimates import Estimate
-from ..reporting.reports import as_csv
 from .annealing import Annealing
 from .curves import curve
 from .evaluation import Evaluator, Row
