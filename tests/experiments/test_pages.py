@@ -11,7 +11,7 @@ from pandaspin_experiments.cli import main
 from support.browsing import PHONE, chromium, watched_page
 from support.faulty import RAISING, SLOW, Slow
 from support.serving import MARKUP, saved, served
-from support.stacking import dealt, play
+from support.stacking import dealt, edition_with, play
 
 expect.set_options(timeout=30_000)
 pytestmark = pytest.mark.filterwarnings("ignore::pandaspin_agents.EditionWarning")
@@ -55,7 +55,7 @@ def choose(page, words):
 
 
 def test_a_whole_game_by_keyboard_and_its_record(page, tmp_path):
-    with served(seed=53) as url:
+    with served(seed=53, edition=edition_with(hand_size=6, target_score=7)) as url:
         page.goto(url)
         awaited = "#hint:enabled, #go-on:focus, #ending:not([hidden])"
         while (found := wait_for(page, awaited)) != "ending":
@@ -67,7 +67,8 @@ def test_a_whole_game_by_keyboard_and_its_record(page, tmp_path):
         with page.expect_download() as download:
             page.click("#record")
         game = Game.from_record(json.loads(download.value.path().read_text()))
-    assert max(game.scores) >= 15
+    assert max(game.scores) >= 7
+    assert game.round > 1
     ending = "You won the game." if game.winner == 0 else "Seat 1 won the game."
     expect(page.locator("#question")).to_have_text(ending)
     expect(page.locator("#table")).to_contain_text(ending)
@@ -192,7 +193,7 @@ def test_a_held_enter_answers_one_question_and_a_phone_shows_every_answer(page, 
         page.keyboard.up("Enter")
         in_sight(page, "#offers button", "#question", "#glance p", "#glance li")
         expect(page.locator("#glance")).to_contain_text("Mandate of the horse")
-        expect(page.locator("#glance li").last).to_have_text("Seat 4: 1 pt 2 cards")
+        expect(page.locator("#glance li").last).to_have_text("Seat 4: 1 2 cards")
         for key in ("ArrowLeft", "Enter"):
             page.keyboard.press(key)
         expect(page.locator("#log")).to_contain_text("You chose not to use the mandate.")
@@ -250,7 +251,7 @@ def test_a_new_game_keeps_the_settings_and_the_last_game_with_its_review(page, t
         expect(page.locator("[name=variant]")).to_be_checked()
         page.get_by_role("link", name="Finished against greedy").click()
         page.click("#review")
-        expect(page.locator("#mistakes")).to_contain_text("It was better to bet a pair of 9s")
+        expect(page.locator("#mistakes")).to_contain_text("You chose to bet a single 9")
         page.click("#leave")
         expect(page.locator("#question")).to_have_text("Seat 1 won the game.")
         assert page.request.get(url + page.get_attribute("#record", "href")).ok

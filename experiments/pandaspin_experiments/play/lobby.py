@@ -70,7 +70,8 @@ class OpenGame:
             game, moves = rewound(session.record(), None)
             names = ["you" if name == PERSON else name for name in session.names]
             reviewer = Reviewer(*self.agent(self._reviewer))
-            replay = Replay(game, moves, names, reviewer=reviewer, reviewed=[session.seat])
+            seat = session.seat
+            replay = Replay(game, moves, names, reviewer=reviewer, reviewed=[seat], reader=seat)
             self._review = replay.page(back)
         return self._review
 

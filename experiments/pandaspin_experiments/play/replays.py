@@ -47,6 +47,8 @@ class Replay:
     reviewer: Reviewer | None = None
     reviewed: Sequence[int] = ()
     """The seats that the reviewer judges."""
+    reader: int | None = None
+    """The seat that the review calls "you". By default, the viewer's."""
 
     @cached_property
     def frames(self) -> list[Frame]:
@@ -136,6 +138,7 @@ class Replay:
         if self.reviewer is None:
             return {}
         frames, reviews = self.frames, {}
+        reader = self.viewer if self.reader is None else self.reader
         for seat in self.reviewed:
             review = self.reviewer.review([(frame.game, frame.move) for frame in frames], seat)
             reviews[seat] = {
@@ -145,7 +148,7 @@ class Replay:
                     {
                         "at": at,
                         "place": f"Round {frames[at].game.round}, move {at + 1}",
-                        "words": mistake_words(mistake, frames[at].game, self.viewer),
+                        "words": mistake_words(mistake, frames[at].game, reader),
                     }
                     for at, mistake in review.mistakes.items()
                 ],

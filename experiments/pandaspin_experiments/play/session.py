@@ -65,7 +65,9 @@ class Moment:
         """
         self.check_turn()
         with blaming(name):
-            return adviser.choose(self.game)
+            move = Move.parse(str(adviser.choose(self.game)))
+            self.game.actions(move)  # a subclass may have a `choose` of its own
+        return move
 
 
 class Session:

@@ -91,7 +91,7 @@ def _held(view: View, seat: int) -> str:
 def _status(x: float, y: float, view: View, seat: int) -> str:
     if seat in (view.to_move, view.winner):
         return text(x, y, "winner" if seat == view.winner else "to move", 12, GOLD, bold=True)
-    return text(x, y, "" if view.winner is not None else view.seats[seat].status, 12, MUTED)
+    return text(x, y, "" if view.to_move is None else view.seats[seat].status, 12, MUTED)
 
 
 def _hand(box: Box, view: View, seat: int, largest: float) -> str:

@@ -104,7 +104,7 @@ function showSuggestions(larger) {
     if (!kinds.has(move.kind)) kinds.set(move.kind, move);
   }
   const largestFirst = [...kinds.values()].sort((a, b) => b.cards.length - a.cards.length);
-  const buttons = largestFirst.slice(0, phone.matches ? 3 : 8).map((move) => {
+  const buttons = largestFirst.slice(0, phone.matches ? 3 : 6).map((move) => {
     const button = element("button", move.kind, { ariaPressed: "false" });
     button.onclick = () => {
       for (const other of buttons) other.ariaPressed = String(other === button);

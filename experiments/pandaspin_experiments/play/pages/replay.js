@@ -41,15 +41,8 @@ function showTable(step) {
 
 function showLog() {
   for (const { at, line } of log) line.className = at > place ? "later" : at === place ? "fresh" : "";
-  const line = log.find(({ at }) => at === place)?.line;
-  bringIntoView(byId("story"), line ?? byId("log").lastChild);
-}
-
-function bringIntoView(frame, line) {
-  const [box, outer] = [line, frame].map((each) => each.getBoundingClientRect());
-  if (box.top < outer.top || box.bottom > outer.bottom) {
-    frame.scrollTop += box.top - outer.top - Math.max(0, outer.height - box.height) / 3;
-  }
+  const told = log.filter(({ at }) => at === Math.min(place, last - 1));
+  for (const { line } of told.reverse()) line.scrollIntoView({ block: "nearest" });
 }
 
 function showOpinion(step) {
@@ -111,7 +104,7 @@ function showChance() {
   review.mistakes.forEach(({ at }, index) => {
     const item = byId("mistakes").children[index];
     item.className = at === place ? "current" : "";
-    if (at === place) bringIntoView(byId("review"), item);
+    if (at === place) item.scrollIntoView({ block: "nearest" });
   });
 }
 

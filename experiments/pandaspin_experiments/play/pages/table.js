@@ -1,6 +1,6 @@
 // What the pages of play and of a replay share.
 
-export const phone = matchMedia("(max-width: 639px)");
+export const phone = matchMedia("(max-width: 639px), (max-width: 849px) and (max-height: 520px)");
 export const byId = (id) => document.getElementById(id);
 
 export function element(name, words, properties = {}) {
@@ -14,7 +14,8 @@ export function showGlance({ mandate, ability, seats }, toMove) {
   const list = element("ul", "", { className: seats.length > 2 ? "crowded" : "" });
   seats.forEach(([name, points, cards], seat) => {
     const item = element("li", `${name}: `, { className: seat === toMove ? "moving" : "" });
-    item.append(element("b", `${points} pt`), element("span", ` ${cards} card${cards === 1 ? "" : "s"}`));
+    const unit = seats.length < 5 ? " pt" : ""; // five seats leave no room for it
+    item.append(element("b", points + unit), element("span", ` ${cards} card${cards === 1 ? "" : "s"}`));
     list.append(item);
   });
   byId("glance").replaceChildren(rule, list);
