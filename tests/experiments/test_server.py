@@ -13,10 +13,20 @@ from pandaspin_env.constants import SKIP
 from pandaspin_env.formats.names import CARD_NAMES
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.play import lobby
+from support.designing import with_deck
 from support.faulty import ILLEGAL, RAISING, SLOW, Slow
 from support.remembering import plain_loop
 from support.serving import quick_app, saved
 from support.stacking import dealt
+
+HANGS = """
+import time
+
+class Hangs:
+    def act(self, observation):
+        print("thinking", flush=True)
+        time.sleep(999)
+"""
 
 
 def client_of(**options):
@@ -168,8 +178,14 @@ def test_open_games_are_bounded_and_one_in_play_is_kept(monkeypatch, tmp_path):
     assert client.post("/api/games", json={}).status_code == 201
 
 
-def test_the_command_listens_on_loopback_and_stops_on_ctrl_c(capsys):
-    options = ["serve", "--opponents", "greedy", "--adviser", "greedy", "--port"]
+def test_the_command_listens_on_loopback_and_stops_on_ctrl_c_while_an_agent_hangs(capsys, tmp_path):
+    record, adviser = (
+        saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path),
+        tmp_path / "hangs.py",
+    )
+    adviser.write_text(HANGS)
+    options = ["serve", "--resume", str(record), "--opponents", "greedy"]
+    options += ["--adviser", f"{adviser}:Hangs", "--port"]
     command = ["-m", "pandaspin_experiments", *options, "0"]
     with pexpect.spawn(sys.executable, command, encoding="utf-8", timeout=300) as child:
         child.expect(r"(http://127\.0\.0\.1:(\d+)/)")
@@ -177,7 +193,11 @@ def test_the_command_listens_on_loopback_and_stops_on_ctrl_c(capsys):
         assert "<title>Panda Spin" in httpx.get(url, trust_env=False, timeout=60).text
         assert main([*options, port]) == 2
         assert f"cannot listen on 127.0.0.1, port {port}" in capsys.readouterr().err
-        child.sendintr()
+        with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
+            hint = ThreadPoolExecutor(1).submit(client.get, f"{begin(client)}/hint")
+            child.expect("thinking")
+            child.sendintr()
+            assert hint.result().json() == {"error": "the server has stopped"}
         assert "Traceback" not in child.read()
         assert child.wait() == 0
 
@@ -243,3 +263,14 @@ def test_the_levels_are_always_offered(monkeypatch):
     assert setup["agents"] == [*setup["levels"], "greedy", "mine"]
     assert setup["levels"] == ["easy", "medium", "hard"]
     assert client.get(begin(client, opponents=["hard"])).json()["choices"]["opponents"] == ["hard"]
+
+
+@pytest.mark.filterwarnings("ignore::pandaspin_agents.EditionWarning")
+def test_a_deck_too_small_for_three_is_served_and_reviewed():
+    cards = ["wood-3", "wood-4", "wood-K", "metal-3", "metal-4"]
+    client = client_of(edition=with_deck(cards, hand_size=2, target_score=2))
+    url = begin(client)
+    state = client.get(url).json()
+    while state["to_move"] is not None:
+        state = move_on(client, url, state).json()
+    assert '"reviews":{"0":{"by":' in client.get(f"{url}/review").text

@@ -86,7 +86,7 @@ def app_for(options: ServeOptions, host_names: Sequence[str] = ()) -> Starlette:
     for source in {*roster.sources.values(), named_agent(options.adviser)[1]}:
         agent = pandaspin_agents.make(source, options.seed, edition)
         if is_built_in(source):  # any compiling is better done before a request
-            agent.choose(Game(seed=0, edition=edition))
+            agent.choose(Game(2, seed=0, edition=edition))
     if options.reviewer != REVIEWER:
         Reviewer(*made(options.reviewer, options.seed, edition))
     names = ["localhost", options.host, *host_names]

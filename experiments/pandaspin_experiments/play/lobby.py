@@ -1,13 +1,16 @@
 """The games that a server has open."""
 
+import asyncio
 import secrets
+import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
-from anyio import CapacityLimiter, to_thread
 from starlette.exceptions import HTTPException
 
 from pandaspin_agents import Agent
@@ -40,6 +43,21 @@ def choices_of(session: Session) -> dict[str, Any]:
     }
 
 
+async def _in_thread(job: Callable[..., Result], *arguments: Any) -> Result:
+    """In a daemon thread. A pool's thread would keep Ctrl-C waiting for an agent that hangs."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(job(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    future.set_running_or_notify_cancel()
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
 class OpenGame:
     """A session on a server. It has agents of its own, so a slow one delays no other game."""
 
@@ -47,12 +65,15 @@ class OpenGame:
         self.session, self.choices, self.used = session, choices_of(session), time.monotonic()
         self._adviser, self._reviewer, self._seed = adviser, reviewer, seed
         self._review: str | None = None
-        self._turns: dict[str, CapacityLimiter] = {}
+        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def in_thread(self, job: Callable[..., Result], *arguments: Any) -> Result:
         """Run a job that asks an agent. Calls of the same job wait for each other."""
-        limiter = self._turns.setdefault(job.__name__, CapacityLimiter(1))
-        return await to_thread.run_sync(job, *arguments, limiter=limiter)
+        try:
+            async with self._locks[job.__name__]:
+                return await _in_thread(job, *arguments)
+        except asyncio.CancelledError:  # by Ctrl-C, where uvicorn would print a traceback
+            raise HTTPException(503, "the server has stopped") from None
 
     @cached_property
     def adviser(self) -> tuple[str, Agent]:
@@ -95,7 +116,7 @@ class Lobby:
 
     async def open(self, choices: Mapping[str, Any]) -> str:
         """Begin a game, and return its key. With no choices, it is as the server was started."""
-        opened = await to_thread.run_sync(self._deal, choices)
+        opened = await _in_thread(self._deal, choices)
         if len(self._games) >= MAX_GAMES:
             self._make_room()
         key = secrets.token_urlsafe(12)
@@ -117,7 +138,8 @@ class Lobby:
         for name in choices.keys() - set(_CHOICES):
             raise SettingError(unknown("setting", name, _CHOICES))
         options, first, seed = self.options, self.first, self.options.seed
-        settings = options.game_settings() | dict(choices) | {"edition": first.game.edition}
+        settings = options.game_settings()
+        settings.update(choices, edition=first.game.edition)
         opponents = settings.pop("opponents", None)
         if opponents is not None:
             self._check(opponents)

@@ -51,6 +51,12 @@ class Mistake(NamedTuple):
         """The winning chance that was lost."""
         return self.better_chance - self.chance
 
+    @property
+    def percents(self) -> tuple[int, int, int]:
+        """The two chances as they are told, and their difference."""
+        chance, better = round(100 * self.chance), round(100 * self.better_chance)
+        return chance, better, better - chance
+
 
 class Review(NamedTuple):
     """One seat's game. The keys are places in the list of positions that was reviewed."""
@@ -73,7 +79,7 @@ class Reviewer:
     agent: Agent
 
     def __post_init__(self) -> None:
-        game = Game(seed=0, edition=self.agent.edition)
+        game = Game(2, seed=0, edition=self.agent.edition)
         with blaming(self.name):
             remembers = history_wanted(self.agent) or self.agent.new_memory(1) is not None
             value = None if remembers else self.agent.assess(game.observe(game.to_move or 0)).value
@@ -166,11 +172,11 @@ class Reviewer:
 def mistake_words(mistake: Mistake, game: Game, viewer: int | None) -> str:
     """A mistake in sentences. `game` is the position before it, and `viewer` is told as "you"."""
     who = capital(seat_words(game.to_move, viewer))
-    chance, better = round(100 * mistake.chance), round(100 * mistake.better_chance)
+    chance, better, cost = mistake.percents
     return (
         f"{who} chose to {_move_words(mistake.played, game)}, for a winning chance of {chance}%. "
         f"It was better to {_move_words(mistake.better, game)}, for {better}%. "
-        f"That cost {counted(better - chance, 'percentage point')}."
+        f"That cost {counted(cost, 'percentage point')}."
     )
 
 
@@ -188,7 +194,7 @@ def _move_words(move: Move, game: Game) -> str:
 
 
 def _worst(mistakes: dict[int, Mistake], most: int, least_cost: float) -> dict[int, Mistake]:
-    ranked = sorted(mistakes.items(), key=lambda item: -item[1].cost)
+    ranked = sorted(mistakes.items(), key=lambda item: -item[1].percents[2])
     return {at: mistake for at, mistake in ranked[:most] if mistake.cost >= least_cost}
 
 
