@@ -20,10 +20,8 @@ pytest: .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # A few minutes of tests that between them use every library of the base install, and no torch.
-QUICK = tests/env/test_compiler.py tests/env/test_checkers.py tests/env/test_files.py \
-	tests/env/test_rendering.py tests/agents/test_checkpoints.py tests/release/test_flags.py \
-	tests/experiments/test_storage.py tests/experiments/test_estimates.py \
-	tests/experiments/test_server.py tests/experiments/test_tournaments.py
+QUICK = tests/test_dependencies.py tests/env/test_compiler.py tests/agents/test_checkpoints.py \
+	tests/release/test_flags.py tests/experiments/test_storage.py tests/experiments/test_server.py
 QUICK_TOOLS = httpx hypothesis pexpect pytest
 # For example: make test-lowest EXTRAS=openspiel QUICK=tests/env/test_openspiel.py
 PACKAGE = .$(if $(EXTRAS),[$(EXTRAS)])
