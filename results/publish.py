@@ -6,6 +6,7 @@ name picks one of the `VIEWS`; with none, the place gets the report as its comma
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 
 from pandaspin_experiments.reporting.estimates import Estimate
@@ -77,7 +78,54 @@ def effort(file):
     return by_players(file, shown)
 
 
+def by_task(file, rows):
+    """A column for each pocket task. `rows` has a function of a task's figures, by label."""
+    tasks = json.loads(file.read_text(encoding="utf-8"))["tasks"]
+    cells = ([label, *map(shown, tasks.values())] for label, shown in rows.items())
+    return table(["", *(f"`{name}`" for name in tasks)], *cells)
+
+
+def pockets(file):
+    rows = {
+        "Information states": "{information_states:,}",
+        "Nodes": "{nodes:,}",
+        "Starter's value": "{value:.3f}",
+        "Purified exploitability": "{purified:.3f}",
+        "Rounds in which a spun card is bet": "{spun:.0%}",
+        "Rounds in which the mandate is activated": "{activated:.0%}",
+    }
+    return by_task(file, {label: cell.format_map for label, cell in rows.items()})
+
+
+def exploited(file):
+    def shown(name, task):
+        if (found := task["agents"].get(name)) is None:
+            return ""
+        return f"{found['exploitability']:.3f}" + " (one draw)" * ("draws" in found)
+
+    names = next(iter(json.loads(file.read_text(encoding="utf-8"))["tasks"].values()))["agents"]
+    rows = {f"`{name}`": partial(shown, name) for name in names}
+    return by_task(file, rows | {"Best found without history": "{without_history:.3f}".format_map})
+
+
+def steps(file):
+    taken = json.loads(file.read_text(encoding="utf-8"))["steps"].items()
+    rows = [
+        [name, f"{each['cpu_seconds']:.1f}", f"{each['peak_bytes'] / 1e9:.1f}"]
+        for name, each in taken
+    ]
+    return table(["Step", "CPU seconds", "Peak memory so far, GB"], *rows)
+
+
+def solvers(file):
+    rates = json.loads(file.read_text(encoding="utf-8"))["nodes_a_cpu_second"].items()
+    return table(
+        ["Solver", "Nanoseconds a node"], *([name, f"{1e9 / rate:,.1f}"] for name, rate in rates)
+    )
+
+
 VIEWS = {view.__name__: view for view in (saving, timing, ladder, effort)}
+VIEWS |= {view.__name__: view for view in (pockets, exploited, steps, solvers)}
 VIEWS[""] = lambda file: report(file).markdown()
 
 

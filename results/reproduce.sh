@@ -73,12 +73,21 @@ cluster() {
     python results/time_cluster.py "$(sized 10000)"
 }
 
+exact() {
+    python results/exact.py tasks
+}
+
+exact-speed() {
+    python results/exact.py speed
+}
+
 notebooks() {
     jupyter execute --inplace notebooks/*.ipynb
     rm -rf notebooks/runs
 }
 
 parts="weights ladder tournament algorithms exploit exploit-scratch mandates cluster notebooks"
+parts+=" exact exact-speed"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done

@@ -23,6 +23,7 @@ from .scripted.heuristic import HeuristicAgent
 from .scripted.random import RandomAgent
 from .search.champion import ChampionAgent
 from .search.heuristic_search import SearchAgent
+from .tabular import SUFFIX, TabularAgent, TabularPolicy, is_policy
 
 BUILT_IN: dict[str, Callable[[int | None, Edition], Agent]] = {
     "random": RandomAgent,
@@ -58,9 +59,9 @@ def make(
 
     Args:
         name: A built-in agent's name, with a budget for a searcher, as in `search@200`. A
-            checkpoint or a run's folder. `sb3:model.zip`. `module:Class` or `file.py:Class`. Or
-            the thing itself: a class or an object with `act`, a function from an observation to
-            an action, a torch module, or a Stable-Baselines3 model.
+            checkpoint, or the folder of a run or of a solved game. `sb3:model.zip`. `module:Class`
+            or `file.py:Class`. Or the thing itself: a class or an object with `act`, a function
+            from an observation to an action, a torch module, or a Stable-Baselines3 model.
         seed: Fixes the agent's random choices.
         edition: The edition that it will play, or its file. None is the house edition.
         temperature: For a network. At 0 it takes its best action, at 1 it draws from its policy,
@@ -78,7 +79,7 @@ def make(
     """
     cards = as_edition(edition)
     if isinstance(name, str | os.PathLike):
-        agent = _named(name, seed, cards, arguments)
+        agent = _named(name, seed, None if edition is None else cards, arguments)
     else:
         agent = as_agent(name, seed, cards, arguments)
         if edition is not None:
@@ -104,8 +105,10 @@ def is_built_in(name: Any) -> bool:
     return name.partition("@")[0] in SEARCHERS and not _is_file(name)
 
 
-def _named(name: FilePath, seed: int | None, edition: Edition, arguments: dict[str, Any]) -> Agent:
-    text, built_in = os.fspath(name), is_built_in(name)
+def _named(
+    name: FilePath, seed: int | None, given: Edition | None, arguments: dict[str, Any]
+) -> Agent:
+    text, built_in, edition = os.fspath(name), is_built_in(name), as_edition(given)
     is_file = not built_in and _is_file(name)
     is_zip = text.lower().endswith(".zip")
     if ":" in text and not (built_in or is_file or is_zip or _is_sb3(text)):
@@ -123,7 +126,7 @@ def _named(name: FilePath, seed: int | None, edition: Edition, arguments: dict[s
             "code: do so only if you trust it"
         )
     if is_file:
-        return _stored(name, seed, edition)
+        return _stored(name, seed, given)
     if len(Path(text).parts) > 1:
         raise CheckpointError(f"there is no checkpoint at {shown(text)}")
     raise SettingError(unknown("agent", text, BUILT_IN))
@@ -144,8 +147,10 @@ def _built_in(name: str, seed: int | None, edition: Edition) -> Agent:
     return BUILT_IN[name](seed, edition)
 
 
-def _stored(path: FilePath, seed: int | None, edition: Edition) -> Agent:
-    """The agent in a file, or in a run's folder."""
+def _stored(path: FilePath, seed: int | None, edition: Edition | None) -> Agent:
+    """The agent in a file, or in a run's folder. A saved policy brings its own edition."""
+    if is_policy(path):
+        return TabularAgent(TabularPolicy.load(path), seed, edition)
     return TrainedAgent(seed, edition, Checkpoint.load(path))
 
 
@@ -157,13 +162,15 @@ def _is_sb3(name: str) -> bool:
 
 
 def _is_file(name: FilePath) -> bool:
-    return not isinstance(name, str) or name.endswith(".safetensors") or os.path.exists(name)
+    return (
+        not isinstance(name, str) or name.endswith((".safetensors", SUFFIX)) or os.path.exists(name)
+    )
 
 
 def _is_checkpoint(name: str) -> bool:
     """A folder counts even if its checkpoint is damaged, so that the user hears of that."""
     if not os.path.isfile(name):
-        return os.path.isfile(os.path.join(name, FILE_NAME))
+        return os.path.isfile(os.path.join(name, FILE_NAME)) or is_policy(name)
     try:
         Checkpoint.load(name)
     except CheckpointError:

@@ -16,7 +16,7 @@ from ..errors import EditionError
 from ..typing import Bytes, FilePath
 from .edition_arrays import arrays_of
 from .edition_check import LIMITS, checked
-from .edition_text import MAX_LINE, parse
+from .edition_text import MAX_LINE, parse, unparse
 from .files import UnreadableError, read_text
 from .names import ABILITY_NAMES, CARD_IDS, KIND_NAMES, SUIT_NAMES
 from .notation import read_card
@@ -117,6 +117,10 @@ class Edition:
     def to_dict(self) -> dict[str, Any]:
         """A copy of the data, which `Edition(...)` takes back."""
         return copy.deepcopy(self._data)
+
+    def to_toml(self) -> str:
+        """The text of a file that `load` reads as this edition."""
+        return unparse(self._data)
 
     def arrays(self) -> dict[str, Bytes]:
         """The edition as numbers that a network can read. The shapes are the same in all editions.

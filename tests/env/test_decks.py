@@ -6,12 +6,12 @@ import re
 import numpy as np
 import pytest
 
-from pandaspin_env import Edition, EditionError, SettingError
+from pandaspin_env import Edition, EditionError, Game, SettingError
 from pandaspin_env.constants import VALUE_NAMES
 from pandaspin_env.formats.edition_arrays import LAYOUTS, CardRow, MandateRow
 from pandaspin_env.formats.editions import HOUSE_FILE
 from pandaspin_env.formats.names import ABILITY_NAMES, CARD_IDS
-from support.designing import with_deck
+from support.designing import some_edition, with_deck
 
 HOUSE, TEXT = Edition.house(), HOUSE_FILE.read_text(encoding="utf-8")
 CARDS = ("fire-3", "fire-K", "fire-element", "wood-3", "wood-10")
@@ -112,3 +112,15 @@ def test_the_arrays_say_what_the_file_says():
     for name, layout in LAYOUTS.items():
         for column, field in layout.fields.items():
             assert arrays[name][..., layout.place(column)].max() <= field.high
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_edition_is_written_as_it_is_read(tmp_path, seed):
+    edition = Edition(some_edition(seed).to_dict() | {"name": 'Zo\u00eb\u2019s "a\\b" \U0001f43c'})
+    assert loaded(tmp_path, edition.to_toml()) == edition
+
+
+def test_a_record_with_a_straightened_name_opens_with_the_editions_file():
+    edition = Edition(HOUSE.to_dict() | {"name": "Zo\u00eb's"})
+    given = Edition(HOUSE.to_dict() | {"name": "Zo\u00eb\u2019s"})
+    assert Game.from_record(Game(edition=edition).record(), given).edition == edition

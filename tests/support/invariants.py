@@ -10,7 +10,7 @@ import numpy as np
 from pandaspin_env import BatchEnv, Game, pandaspin_v0
 from pandaspin_env.engine.jit.primitives import bits
 from pandaspin_env.engine.rules.cards import ANIMAL_NAMES, OF_SUIT
-from pandaspin_env.formats.names import QUESTION_NAMES, SUIT_NAMES
+from pandaspin_env.formats.names import CARD_IDS, QUESTION_NAMES, SUIT_NAMES
 
 TABLES = list(product((2, 3, 4, 5), (True, False), (True, False)))
 ONLY_FOR_ENVIRONMENTS = ("reward", "max_cycles")
@@ -138,25 +138,26 @@ class Episode:
 
 
 def check_position(game, env):
-    check_cards(game._state)
+    check_cards(game._state, game.edition.deck)
     space = env.observation_space("player_0")
     for seat in range(game.players):
         seen = game.observe(seat)
         assert space.contains(seen)
         assert seen["action_mask"].any() == (seat == game.to_move)
         guess = game.determinize(seat, seed=game._state.actions)
-        check_cards(guess._state)
+        check_cards(guess._state, game.edition.deck)
         again = guess.observe(seat)
         assert all(seen[key].tobytes() == again[key].tobytes() for key in seen), "a redeal shows"
         assert guess.to_move == game.to_move
         assert game.to_move is None or guess.observe(game.to_move)["action_mask"].any()
 
 
-def check_cards(state):
+def check_cards(state, deck=None):
     """Every card in play is in exactly one place, and every blue one is public."""
     places = [*map(members, [*state.hands.tolist(), *state.laid.tolist(), state.discards.tolist()])]
     pile = state.deck[state.drawn : state.deck_size].tolist()
     in_play = sum(members(OF_SUIT[suit].tolist()) for suit in bits(state.suits))
+    in_play = sum(1 << CARD_IDS[card] for card in deck) if deck else in_play
     assert sum(places) + sum(1 << card for card in pile) == in_play
     assert sum(map(int.bit_count, places)) + len(pile) == in_play.bit_count()
     assert not members(state.blue.tolist()) & ~members(state.public.tolist())

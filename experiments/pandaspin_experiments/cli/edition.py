@@ -14,6 +14,7 @@ from pandaspin_env.formats.edition_check import MAX_NAME
 from pandaspin_env.formats.editions import HOUSE_FILE
 from pandaspin_env.render.views import card_of
 
+from ..exact.pockets import pocket_named
 from ..options import parse
 from ..storage import write
 
@@ -32,22 +33,34 @@ class EditionOptions:
     """new: write a commented copy of the house edition. check: list problems or show the cards."""
     file: Positional[Path]
     """The edition's TOML file."""
+    task: str | None = None
+    """With new: write the edition of a pocket task, such as pocket-small-v0."""
+    random: int | None = None
+    """With new: write the random edition of this seed."""
 
 
 def main(argv: Sequence[str]) -> None:
     options = parse(EditionOptions, "edition", argv)
+    if options.action == "check" and (options.task, options.random) != (None, None):
+        raise SettingError("--task and --random are for 'edition new'")
     if options.action == "new":
-        write_copy(options.file)
+        cards = None if options.random is None else Edition.random(options.random)
+        if options.task is not None:
+            cards = pocket_named(options.task).edition(cards)
+        write_copy(options.file, cards)
         print(f"Wrote {options.file}. Edit it, then run: pandaspin edition check {options.file}")
     else:
         edition = Edition.load(options.file)
         print(f"{options.file} is a valid edition.\n\n{describe(edition)}")
 
 
-def write_copy(path: Path) -> None:
-    """Write the house edition, named after the file."""
+def write_copy(path: Path, edition: Edition | None = None) -> None:
+    """Write an edition; by default the house one, with its comments, named after the file."""
     if path.exists():
         raise SettingError(f"{path} already exists; choose another name")
+    if edition is not None:
+        write(path, edition.to_toml())
+        return
     house = Edition.house().name
     name = "".join(filter(str.isprintable, path.stem))[:MAX_NAME].strip()
     if name.lower() in ("", house):
@@ -63,7 +76,9 @@ def describe(edition: Edition) -> str:
         title += "\nIt plays exactly as the house edition."
     elif edition.name.lower() == house.name:
         title += "\nIt has the house edition's name but other cards: give it a name of its own."
-    rules = ((key, str(value).lower()) for key, value in data["rules"].items())
+    rules = ((key, str(value).lower()) for key, value in data["rules"].items() if key != "deck")
+    if edition.deck:
+        title += f"\nIts deck has only {len(edition.deck)} cards: {' '.join(edition.deck)}"
     cards = (card_of(card, edition, 0) for card in range(len(RANK_OF)) if RANK_OF[card] == VALUES)
     elements = ((card.name, f"beats {card.beats}") for card in cards)
     return "\n\n".join([title, _columns(rules), _columns(_cards(data)), _columns(elements)])

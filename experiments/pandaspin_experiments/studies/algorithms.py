@@ -94,14 +94,14 @@ def study_algorithms(
     jobs = []
     budget = {"samples": samples, "evaluations": CURVE_POINTS, "keep": True, "device": device}
     for task in dict.fromkeys(names):
-        settings = {**TASKS[task].settings, "edition": cards}
+        settings = {**TASKS[task].settings, "edition": TASKS[task].edition(cards)}
         for algo, seed in product(algorithms, range(seeds)):
             options = training_jobs.training(
                 settings, algo=algo, seed=seed, opponents=(SELF,), **budget
             )
             inputs = {"task": task, "method": algo, "seed": seed}
             inputs |= training_jobs.trainer_inputs(options)
-            learn = partial(_learn, options, task, cards)
+            learn = partial(_learn, options, task, settings["edition"])
             jobs.append(runner.long_job(inputs, learn, (algo,), partial(sample_training, options)))
         for method, entrants in methods.items():
             for seed, entrant in enumerate(entrants):
@@ -111,7 +111,7 @@ def study_algorithms(
                     "seed": seed,
                     "agent": entrant.fingerprint,
                 }
-                score = partial(_score, entrant, task, cards)
+                score = partial(_score, entrant, task, settings["edition"])
                 suspects = (f"{method}, seed {seed}",) if entrant.suspect else ()
                 sample = partial(sample_play, entrant, settings)
                 jobs.append(runner.long_job(inputs, score, suspects, sample))

@@ -11,6 +11,7 @@ from pandaspin_env.errors import unknown
 from pandaspin_env.formats.arguments import as_edition
 from pandaspin_env.typing import FilePath
 
+from ..exact.pockets import POCKETS
 from ..reporting.estimates import Estimate
 from ..tournaments.entrants import enter
 from ..tournaments.matches import win_rate
@@ -32,6 +33,8 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
+    """A fixed game, with the opponents and the deals that agents are scored on."""
+
     name: str
     settings: Mapping[str, Any]
     """What to train on: keywords for any of the environments."""
@@ -39,11 +42,30 @@ class Task:
     deals: int
     seed: int
 
+    def edition(self, cards: Edition | FilePath | None = None) -> Edition:
+        """The edition that the task plays: the one given, with a pocket task's deck.
+
+        Args:
+            cards: An edition or its file. None is the house edition.
+        """
+        return POCKETS[self.name].edition(cards) if self.name in POCKETS else as_edition(cards)
+
     def measure(
         self, agent: Agent, edition: Edition, deals: int | None = None
     ) -> dict[str, Estimate]:
-        """Each score, on all the task's deals or on the first of them."""
-        rates = {}
+        """Score an agent.
+
+        Args:
+            agent: It is reseeded, and takes on the task's edition.
+            edition: The cards, as for `edition`.
+            deals: Play only so many of the task's deals.
+
+        Returns:
+            A win rate for each of `scores`.
+        """
+        rates, edition = {}, self.edition(edition)
+        if self.name in POCKETS:
+            agent.edition = edition
         for name, (opponent, mandate) in self.scores.items():
             settings = {
                 **self.settings,
@@ -69,6 +91,10 @@ TASKS: Mapping[str, Task] = MappingProxyType(
             ("two-player-v0", {"players": 2, "episode": "game"}, _LADDER, 2000, 900_002),
             ("four-player-v0", {"players": 4, "episode": "game"}, _LADDER, 1000, 900_003),
             ("unseen-mandates-v0", {**_ROUND, "mandate": SEEN}, _SPLIT, 2000, 900_004),
+            *(
+                (name, pocket.settings(), _LADDER, 2000, seed)
+                for seed, (name, pocket) in enumerate(POCKETS.items(), 900_005)
+            ),
         )
     }
 )
@@ -83,6 +109,23 @@ def task_named(name: str) -> Task:
 def evaluate(
     agent: Any, task: str, edition: Edition | FilePath | None = None
 ) -> dict[str, Estimate]:
-    """An agent's scores on a task. It is a name for `make`, or a class or an object with `act`."""
-    chosen, cards = task_named(task), as_edition(edition)
+    """Score an agent on one of the suite's tasks.
+
+    Args:
+        agent: A name for `make`, or a class or an object with `act`.
+        task: One of the names in `TASKS`.
+        edition: Other cards to play the task with. None is the house edition.
+
+    Returns:
+        A win rate, with its interval, for each of the task's scores.
+
+    Raises:
+        SettingError: There is no such task or agent.
+
+    Example:
+        >>> evaluate("greedy", "pocket-small-v0")["greedy"].mean
+        0.5
+    """
+    chosen = task_named(task)
+    cards = chosen.edition(edition)
     return chosen.measure(enter(agent, cards).agent(chosen.seed, cards), cards)

@@ -1,0 +1,65 @@
+"""From a game's settings to its trees, unless they would be too large."""
+
+import random
+from statistics import fmean
+
+from pandaspin_env import SettingError
+from pandaspin_env.game.settings import Setup
+from pandaspin_env.tree.nodes import Node
+from pandaspin_env.tree.trees import Tree, Walk, sample_nodes
+
+from .threads import Check, in_threads
+
+MAX_NODES = 100_000_000
+MOST_NODES = 1_000_000_000  # so that int32 can number the sequences
+PATHS = (5, 100, 1000)  # the estimate stops after any of these, if its answer is clear
+CLEAR = 100  # times the limit, or that much below it
+
+
+class TooLargeError(SettingError):
+    """The game's tree has more nodes than `max_nodes`."""
+
+
+def build(setup: Setup, max_nodes: int, threads: int) -> tuple[list[Tree], list[float]]:
+    """A tree for each set-up and mandate, and the probability of each.
+
+    Both seats see these before they play, so each tree is a game of its own.
+    """
+    roots, chances, setups = [], [], Node.roots(setup)
+    for start in setups:
+        mandates = start.mandates()
+        roots += [start.next_round(mandate) for mandate in mandates]
+        chances += [1 / len(setups) / len(mandates)] * len(mandates)
+    # The estimate can be some times too high, so a game near the limit is walked to find out.
+    if (estimate := estimate_nodes(roots, max_nodes)) > 2 * max_nodes:
+        raise _too_large(f"about {estimate:.0e}", max_nodes)
+    walked = dict.fromkeys(roots, 0)
+
+    def walk_from(root: Node, check: Check) -> Tree:
+        for nodes in (walk := Walk(root)):
+            check()
+            walked[root] += nodes
+            if sum(walked.values()) > max_nodes:
+                raise _too_large(f"over {max_nodes:,}", max_nodes)
+        return walk.tree()
+
+    return in_threads(walk_from, roots, threads), chances
+
+
+def estimate_nodes(roots: list[Node], limit: int) -> float:
+    """The nodes of all the trees, from random paths. It is more often too low than too high."""
+    rng, samples = random.Random(0), list[float]()
+    for paths in PATHS:
+        samples += [sample_nodes(rng.choice(roots), rng) for _ in range(paths - len(samples))]
+        estimate = fmean(samples) * len(roots)
+        if estimate > limit * CLEAR or (paths > PATHS[0] and estimate < limit / CLEAR):
+            break
+    return estimate
+
+
+def _too_large(nodes: str, max_nodes: int) -> TooLargeError:
+    return TooLargeError(
+        f"the game is too large for exact methods: its tree has {nodes} nodes, and max_nodes is "
+        f"{max_nodes:,}. Choose a pocket task, or an edition with a deck of about 7 cards and a "
+        "hand_size of 3 at most. Fixing the mandate and the panda also makes it smaller"
+    )

@@ -1,0 +1,236 @@
+"""A game small enough for exact answers."""
+
+from dataclasses import dataclass
+from functools import partial
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pandaspin_agents import make
+from pandaspin_agents.tabular import TabularAgent, TabularPolicy
+from pandaspin_env import SettingError
+from pandaspin_env.envs.threads import cores
+from pandaspin_env.errors import listed, shown
+from pandaspin_env.formats.arguments import whole
+from pandaspin_env.game.settings import check_env
+from pandaspin_env.tree.trees import Tree
+from pandaspin_env.tree.walk import MAX_DEPTH
+from pandaspin_env.typing import Array
+
+from . import without_history
+from .asking import plan_of
+from .building import MAX_NODES, MOST_NODES, build
+from .pockets import pocket_named
+from .solving import Solved, solve_tree
+from .tables import joined, state_keys
+from .threads import Check, in_threads
+
+SEATS = (0, 1)
+MAX_ITERATIONS = 100_000
+FINE, COARSE, COARSE_FROM = 0.00001, 0.001, 3_000_000  # the default tolerances, and their border
+
+
+class Size(NamedTuple):
+    """How large a game is. A forced action counts for nothing."""
+
+    information_states: int
+    """Of both seats. Each action of a move, such as a card paid, is a decision of its own."""
+    actions: int
+    """Added up over the information states."""
+    nodes: int
+    """Of the tree: decisions, choices by chance, and ends."""
+
+
+class Exploitability(NamedTuple):
+    """What a best response to an agent expects, with 1 for a win and -1 for a loss."""
+
+    as_starter: float
+    """When the best response starts."""
+    as_second: float
+    """When the agent starts."""
+
+    @property
+    def mean(self) -> float:
+        """The exploitability: half of NashConv, from 0 for an equilibrium to 1."""
+        return (self.as_starter + self.as_second) / 2
+
+
+class SmallGame:
+    """One round of two seats, walked once and kept in memory.
+
+    Args:
+        task: A pocket task's name. With it, the only other setting is `edition`, for other cards.
+        max_nodes: A larger tree is refused. Solving needs about 40 bytes for each node.
+        threads: By default one for each core. Each works on one mandate at a time.
+        **settings: Those of `Game`. `players` is 2 and `episode` is `round`, and may be left out.
+
+    Attributes:
+        settings: Keywords that make this game in `Game` or any environment.
+        size: How large the game is.
+
+    Raises:
+        TooLargeError: The tree has more than `max_nodes` nodes.
+        SettingError: The settings are of another kind of game.
+
+    Example:
+        >>> game = SmallGame("pocket-small-v0")
+        >>> game.exploitability("random").mean > 0.5
+        True
+    """
+
+    def __init__(
+        self,
+        task: str | None = None,
+        *,
+        max_nodes: int = MAX_NODES,
+        threads: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self.settings = small_settings(task, **settings)
+        self.edition = self.settings["edition"]
+        self.threads = cores() if threads is None else whole("threads", threads, 1)
+        limit, rest = whole("max_nodes", max_nodes, 1, MOST_NODES), self.settings.copy()
+        setup = check_env(rest.pop("players"), rest).setup  # type: ignore[arg-type]
+        self.trees, self.chances = build(setup, limit, self.threads)
+        sides = [side for tree in self.trees for side in tree.sides]
+        self.size = Size(
+            sum(len(side.parents) for side in sides),
+            sum(side.sequences - 1 for side in sides),
+            sum(tree.nodes for tree in self.trees),
+        )
+
+    def __repr__(self) -> str:
+        return f"<SmallGame of {self.size.information_states:,} information states>"
+
+    def exploitability(self, agent: Any, draws: int = 0) -> Exploitability:
+        """The exact best responses to an agent.
+
+        Args:
+            agent: Anything that `pandaspin_agents.make` takes. It may have history or memory.
+            draws: For an agent that does not give its probabilities, such as `search`: estimate
+                them from so many of its actions at each decision. That overstates the result.
+
+        Returns:
+            What a best response expects from each seat. `mean` is the exploitability.
+
+        Raises:
+            SettingError: The agent plays at random and does not say with what probabilities.
+        """
+        player, responses = make(agent, edition=self.edition), np.zeros(len(SEATS))
+        draws = whole("draws", draws, 0)
+        for tree, chance in zip(self.trees, self.chances, strict=True):
+            for seat in SEATS:
+                plan = plan_of(player, tree, 1 - seat, draws)
+                responses[seat] += chance * tree.best_response(seat, plan)
+        return Exploitability(*responses.tolist())
+
+    def solve(
+        self, tolerance: float | None = None, iterations: int = MAX_ITERATIONS
+    ) -> "Equilibrium":
+        """Approach an equilibrium by CFR+.
+
+        Args:
+            tolerance: Stop at this exploitability. By default it is 0.00001, or 0.001 for a game
+                of over 3 million information states.
+            iterations: Stop after so many at the latest.
+
+        Returns:
+            The equilibrium, with its value and how exploitable it still is.
+        """
+        if tolerance is None:
+            tolerance = COARSE if self.size.information_states > COARSE_FROM else FINE
+        tolerance, iterations = as_tolerance(tolerance), whole("iterations", iterations, 1)
+        work = partial(solve_tree, tolerance=tolerance, iterations=iterations)
+        return Equilibrium(self, tolerance, in_threads(work, self.trees, self.threads))
+
+    def best_without_history(self, iterations: int = 300) -> TabularAgent:
+        """Search for the least exploitable agent that sees only the observation.
+
+        Args:
+            iterations: Of CFR+, in which states with the same observation share their regrets.
+
+        Returns:
+            The best that was found. A better one may exist.
+        """
+        budget = whole("iterations", iterations, 1)
+        parts = in_threads(
+            lambda job, check: without_history.search(*job, budget, check),
+            [(tree, seat) for tree in self.trees for seat in SEATS],
+            self.threads,
+        )
+        return TabularAgent(TabularPolicy.of(*joined(parts), 0, self.edition))
+
+
+@dataclass(frozen=True, repr=False)
+class Equilibrium:
+    """What `SmallGame.solve` finds. A win is worth 1, and a loss -1."""
+
+    game: SmallGame
+    tolerance: float
+    """The exploitability that was asked for."""
+    parts: list[Solved]
+    """One for each of the game's trees."""
+
+    def __repr__(self) -> str:
+        return f"<Equilibrium of value {self.value:.4f}, exploitability {self.exploitability:.1g}>"
+
+    @property
+    def value(self) -> float:
+        """The starter's, under best play. The error is at most `exploitability`."""
+        return self._mean([part.value for part in self.parts])
+
+    @property
+    def exploitability(self) -> float:
+        """How far it is from an exact equilibrium."""
+        return self._mean([part.curve[-1][1] for part in self.parts])
+
+    @property
+    def purified(self) -> float:
+        """The exploitability of always taking its likeliest action."""
+        return self._mean([part.purified for part in self.parts])
+
+    def agent(self, seed: int | None = None) -> TabularAgent:
+        """An agent that plays it. `agent.policy.to_bytes()` is a file that `make` loads."""
+        game = self.game
+        history = max(tree.longest_history for tree in game.trees)
+
+        def part(job: tuple[Tree, int, Array], check: Check) -> tuple[Array, Array, Array]:
+            tree, seat, plan = job
+            side, keys = tree.sides[seat], state_keys(tree, seat, history, check)
+            return keys, side.firsts[:-1], side.probabilities(plan).astype(np.float32)
+
+        pairs = zip(game.trees, self.parts, strict=True)
+        jobs = [(tree, seat, solved.plans[seat]) for tree, solved in pairs for seat in SEATS]
+        table = joined(in_threads(part, jobs, game.threads))
+        return TabularAgent(TabularPolicy.of(*table, history, game.edition), seed)
+
+    def _mean(self, figures: list[float]) -> float:
+        return float(np.dot(self.game.chances, figures))
+
+
+def small_settings(task: str | None = None, **settings: Any) -> dict[str, Any]:
+    """A small game's settings, checked, with the edition read."""
+    if task is not None:
+        if others := settings.keys() - {"edition"}:
+            raise SettingError(
+                f"a task has its own settings, so leave out {listed(sorted(others))}"
+            )
+        return pocket_named(task).settings(settings.get("edition"))
+    rest: Any = {"episode": "round", **settings}
+    episodes = check_env(rest.pop("players", 2), rest)
+    if episodes.setup.players != 2 or not episodes.setup.one_round or episodes.points:
+        raise SettingError("exact methods need players=2, episode='round' and reward='win'")
+    if 0 < episodes.max_cycles < MAX_DEPTH:
+        raise SettingError("exact methods play every round to its end, so leave out max_cycles")
+    return {"players": 2, **rest, "edition": episodes.setup.edition}
+
+
+def as_tolerance(tolerance: Any) -> float:
+    if (
+        isinstance(tolerance, bool)
+        or not isinstance(tolerance, Real)
+        or not 0 <= float(tolerance) <= 1
+    ):
+        raise SettingError(f"tolerance must be a number from 0 to 1, not {shown(tolerance)}")
+    return float(tolerance)

@@ -1,0 +1,160 @@
+"""`solve` and `exploit --exact` as functions, with results to print and to save."""
+
+import sys
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from pandaspin_agents.tabular import FILE_NAME
+from pandaspin_env import SettingError
+from pandaspin_env.constants import ANIMAL_NAMES, NONE
+from pandaspin_env.formats.arguments import as_seed, whole
+from pandaspin_env.typing import FilePath
+
+from .. import storage
+from ..errors import blaming
+from ..jobs.runner import JobRunner
+from ..reporting.provenance import as_data, versions
+from ..reporting.reports import Row
+from ..tournaments.entrants import enter_all
+from .building import MAX_NODES
+from .games import MAX_ITERATIONS, Equilibrium, SmallGame, as_tolerance, small_settings
+from .reports import ExactExploits, Solution
+
+EDITION_FILE = "edition.toml"
+
+
+def solve(
+    task: str | None = None,
+    *,
+    tolerance: float | None = None,
+    iterations: int = MAX_ITERATIONS,
+    max_nodes: int = MAX_NODES,
+    out: FilePath | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Solution:
+    """Solve a small game by CFR+.
+
+    Args:
+        task: A pocket task's name, in place of settings.
+        tolerance: As for `SmallGame.solve`, as is `iterations`.
+        max_nodes: A larger tree is refused.
+        out: A folder for the results, the edition and the equilibrium. `make` takes the folder.
+        workers: Threads to use. By default, one for each core.
+        progress: Say on standard error what is being done.
+        **settings: Those of `SmallGame`.
+
+    Returns:
+        The value, the sizes, and how near to an equilibrium CFR+ came.
+
+    Raises:
+        TooLargeError: The tree has more than `max_nodes` nodes.
+        SettingError: An argument is not allowed, or `out` holds something else.
+
+    Example:
+        >>> round(solve("pocket-small-v0", tolerance=0.001).value, 1)
+        0.1
+    """
+    settings, runner = small_settings(task, **settings), JobRunner(out, 1, None, False)
+    wanted = None if tolerance is None else as_tolerance(tolerance)
+    plan, iterations = {"settings": as_data(settings)}, whole("iterations", iterations, 1)
+    game = SmallGame(max_nodes=max_nodes, threads=workers, **settings)
+    with runner.claim({"kind": Solution.kind, **plan}):
+        if progress:
+            print(f"Solving {game.size.information_states:,} information states", file=sys.stderr)
+        found = game.solve(wanted, iterations)
+        if found.exploitability > found.tolerance:
+            warnings.warn(
+                f"after {iterations:,} iterations the exploitability is still "
+                f"{found.exploitability:.2g}, not {found.tolerance:.2g}",
+                stacklevel=2,
+            )
+        figures = {name: getattr(found, name) for name in ("value", "exploitability", "purified")}
+        report = Solution(_about(task, game) | figures, _tables(found))
+        if runner.out:
+            storage.write(runner.out / FILE_NAME, found.agent().policy.to_bytes())
+            storage.write(runner.out / EDITION_FILE, game.edition.to_toml())
+            report.save(runner.out)
+    return report
+
+
+def exploit_exactly(
+    agents: Any,
+    task: str | None = None,
+    *,
+    draws: int = 0,
+    seed: int = 0,
+    max_nodes: int = MAX_NODES,
+    out: FilePath | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> ExactExploits:
+    """The exact exploitability of agents in a small game.
+
+    Args:
+        agents: One agent, or several in a list or in a dict by name, as `tournament` takes them.
+        task: As for `solve`, as are the arguments that are not listed here.
+        draws: As for `SmallGame.exploitability`.
+        seed: Seeds the agents, which matters only with `draws`.
+
+    Returns:
+        For each agent, what a best response expects from each seat, and the mean.
+
+    Raises:
+        TooLargeError: The tree has more than `max_nodes` nodes.
+        SettingError: An argument is not allowed, or `out` holds something else.
+        AgentError: An agent raised an exception, or did not give its probabilities.
+
+    Example:
+        >>> exploit_exactly("random", "pocket-small-v0").exploitability["random"] > 0.5
+        True
+    """
+    settings, runner = small_settings(task, **settings), JobRunner(out, 1, None, False)
+    sampling = {"draws": whole("draws", draws, 0), "seed": as_seed(seed)}
+    several = isinstance(agents, Iterable) and not isinstance(agents, str)
+    entrants = enter_all(agents if several else [agents], settings["edition"], False)
+    if not entrants:
+        raise SettingError("name at least one agent to exploit")
+    plan = {"agents": [entrant.name for entrant in entrants], "settings": as_data(settings)}
+    game, rows = SmallGame(max_nodes=max_nodes, threads=workers, **settings), []
+    with runner.claim({"kind": ExactExploits.kind, **plan}, ExactExploits.files()):
+        for entrant in entrants:
+            if progress:
+                print(f"Asking {entrant.name} for its probabilities", file=sys.stderr)
+            with blaming(entrant.name):
+                found = game.exploitability(entrant.agent(seed, game.edition), draws)
+            rows.append({"agent": entrant.name, "exploitability": found.mean, **found._asdict()})
+        report = ExactExploits(_about(task, game) | sampling, {"exploitability": rows})
+        if runner.out:
+            report.save(runner.out)
+    return report
+
+
+def _about(task: str | None, game: SmallGame) -> dict[str, Any]:
+    made = {"seed": None, "settings": as_data(game.settings), "versions": versions()}
+    return {"task": task, **game.size._asdict(), **made}
+
+
+def _tables(found: Equilibrium) -> dict[str, list[Row]]:
+    parts, curve = [], []
+    for number, (tree, solved) in enumerate(zip(found.game.trees, found.parts, strict=True)):
+        points = [{"iterations": done, "exploitability": left} for done, left in solved.curve]
+        curve += [{"part": number, **point} for point in points]
+        mandate = tree.root.mandate
+        parts.append(
+            {
+                "part": number,
+                "part_mandate": None if mandate == NONE else ANIMAL_NAMES[mandate],
+                "part_panda": tree.root.settings["panda"],
+                "chance": found.game.chances[number],
+                "information_states": sum(len(side.parents) for side in tree.sides),
+                "nodes": tree.nodes,
+                "value": solved.value,
+                "purified": solved.purified,
+                **points[-1],
+            }
+        )
+    return {"parts": parts, "curve": curve}

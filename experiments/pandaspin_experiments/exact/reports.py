@@ -1,0 +1,110 @@
+"""The results of `solve` and of `exploit_exactly`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pandaspin_env.typing import FilePath
+
+from .. import storage
+from ..reporting.reports import FORMAT, Report, Row, Section
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+UNITS = "A win is 1 and a loss is -1."
+
+
+class Solution(Report):
+    """A solved game: its size, its value, and how CFR+ converged. Printing it shows the tables."""
+
+    kind = "solve"
+    table_names = ("parts", "curve")
+
+    @property
+    def value(self) -> float:
+        """The starter's, under best play."""
+        return float(self.about["value"])
+
+    def save(self, folder: FilePath) -> None:
+        """As `Report.save`. `results.json` also has the value at its top level."""
+        super().save(folder)
+        file = Path(folder, "results.json")
+        storage.write_json(file, {"value": self.value} | storage.read_json(file, FORMAT))
+
+    def plot(self) -> "Figure":
+        """The exploitability of each part, as CFR+ went on."""
+        from ..reporting import plots
+
+        figure, (axes,) = plots.panels(1, 3.2)
+        for number, part in enumerate(self.tables["parts"]):
+            rows = [row for row in self.tables["curve"] if row["part"] == number]
+            points = [(row["iterations"], max(row["exploitability"], 1e-9)) for row in rows]
+            axes.loglog(*zip(*points, strict=True), ".-", markersize=3, label=_part_name(part))
+        axes.set(xlabel="iterations of CFR+", ylabel="exploitability")
+        axes.minorticks_off()
+        if len(self.tables["parts"]) <= len(plots.COLOURS):
+            axes.legend(fontsize=8, frameon=False)
+        return figure
+
+    def _sections(self) -> list[Section]:
+        about = self.about
+        title = (
+            f"{_game_name(about)}: {about['information_states']:,} information states, "
+            f"{about['nodes']:,} nodes. The starter's value is {self.value:z.5f}, to within "
+            f"{about['exploitability']:.2g}. {UNITS}"
+        )
+        heading = ["mandate and panda", "information states", "value", "iterations"]
+        rows = [[*heading, "exploitability", "purified"]]
+        for part in self.tables["parts"]:
+            counts = (f"{part['information_states']:,}", f"{part['value']:z.5f}")
+            rest = (part["iterations"], f"{part['exploitability']:.2g}", f"{part['purified']:z.3f}")
+            rows.append([_part_name(part), *counts, *map(str, rest)])
+        return [Section(title, rows)]
+
+
+class ExactExploits(Report):
+    """Agents' exact exploitability. Printing it shows the table."""
+
+    kind = "exploit-exact"
+    table_names = ("exploitability",)
+
+    @property
+    def exploitability(self) -> dict[str, float]:
+        """By agent."""
+        return {row["agent"]: row["exploitability"] for row in self.tables["exploitability"]}
+
+    def plot(self) -> "Figure":
+        """A bar for each agent."""
+        from ..reporting import plots
+
+        found = self.exploitability
+        figure, (axes,) = plots.panels(1, 1.2 + 0.42 * len(found))
+        axes.barh(range(len(found)), list(found.values()), 0.6, color=plots.COLOURS[0])
+        axes.set_yticks(range(len(found)), [plots.label(name) for name in found])
+        axes.set(xlim=(0, 1), ylim=(len(found) - 0.5, -0.5))
+        axes.set_title("Exact exploitability", fontsize=10)
+        return figure
+
+    def _sections(self) -> list[Section]:
+        title = (
+            f"{_game_name(self.about)}: what an exact best response expects. {UNITS} "
+            "The exploitability is the mean of the two seats, which is half of NashConv."
+        )
+        if draws := self.about["draws"]:
+            title += f" Probabilities were estimated from {draws:,} draws, which overstates it."
+        figures = ("exploitability", "as_starter", "as_second")
+        rows = [
+            [row["agent"], *(f"{row[name]:z.6f}" for name in figures)]
+            for row in self.tables["exploitability"]
+        ]
+        return [
+            Section(title, [["agent", "exploitability", "response starts", "agent starts"], *rows])
+        ]
+
+
+def _game_name(about: dict[str, Any]) -> str:
+    return about["task"] or f"One round of {about['settings']['edition']['name']}"
+
+
+def _part_name(part: Row) -> str:
+    return f"{part['part_mandate'] or 'no mandate'}, {part['part_panda']}"

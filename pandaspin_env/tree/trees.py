@@ -1,0 +1,157 @@
+"""One round of two seats as plain arrays: building it, looking into it, and best responses."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..engine.encoding.history import EVENT_SIZE
+from ..engine.encoding.observation import OBSERVATION_SIZE
+from ..engine.jit.layout import Record
+from ..engine.jit.primitives import opened
+from ..engine.rules.actions import ACTIONS
+from ..engine.rules.cards import NONE
+from ..errors import SettingError
+from ..typing import Array, Bytes
+from . import sequences, walk
+from .chance import Point
+from .nodes import Node
+from .walk import MAX_DEPTH, SEATS, EventWords, Frame, Link, Loss, Progress, StateRow
+
+STEPS = 2**17  # of the walk at a call, which cannot be interrupted
+# A payoff is 1 or -1: a seat's payoff if the starter wins, plus twice its change at a loss.
+IF_STARTER_WINS = (1.0, -1.0)
+
+
+class Side(NamedTuple):
+    """One seat's information states, in the sequence form that `sequences` describes."""
+
+    parents: Array
+    firsts: Array
+    links: Array
+    """For each state, one of its nodes."""
+    at_losses: Array
+    """The seat's last sequence at each leaf where the starter loses."""
+
+    @property
+    def sequences(self) -> int:
+        return int(self.firsts[-1])
+
+    def plan(self, weights: Array) -> Array:
+        """The plan that takes each state's actions in proportion to their weights."""
+        plan = np.empty(self.sequences)
+        sequences.realize(self.parents, self.firsts, weights, plan)
+        return plan
+
+    def probabilities(self, weights: Array) -> Array:
+        """For each sequence, the probability of its last action in that plan."""
+        return self._replace(parents=np.zeros_like(self.parents)).plan(weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """A round with a known set-up and mandate. Seat 0 starts."""
+
+    root: Node
+    sides: tuple[Side, ...]
+    loss_chances: Array
+    links: Bytes
+    nodes: int
+    """The leaves, and the nodes that have two branches or more."""
+    longest_history: int
+
+    def look(self, seat: int, states: Array, history: int = 0) -> dict[str, Bytes]:
+        """The batch of observations that a seat is given at some of its information states."""
+        rows = len(states)
+        seen = {
+            "observation": np.zeros((rows, OBSERVATION_SIZE), np.int8),
+            "action_mask": np.zeros((rows, ACTIONS), np.int8),
+            "history": np.zeros((rows, history, EVENT_SIZE), np.int8),
+        }
+        wanted, packed = self.sides[seat].links[states], self.root.edition.packed
+        walk.look_at(wanted, self.links, packed, *_path_from(self.root), *seen.values())
+        return {name: part for name, part in seen.items() if history or name != "history"}
+
+    def add_payoffs(self, seat: int, other_plan: Array, values: Array) -> None:
+        """Add to each of a seat's sequences what its own leaves pay, beyond `IF_STARTER_WINS`."""
+        own, other = self.sides[seat].at_losses, self.sides[1 - seat].at_losses
+        change = -2 * IF_STARTER_WINS[seat]
+        sequences.add_payoffs(own, other, self.loss_chances, change, other_plan, values)
+
+    def best_response(self, seat: int, other_plan: Array) -> float:
+        """The most that a seat can expect against the other's plan."""
+        side = self.sides[seat]
+        self.add_payoffs(seat, other_plan, values := np.zeros(side.sequences))
+        return IF_STARTER_WINS[seat] + sequences.best_value(side.parents, side.firsts, values)
+
+
+class Walk:
+    """Builds a tree. Iterating it does the work, and yields the new nodes of each short stretch."""
+
+    def __init__(self, root: Node) -> None:
+        self._root, self._progress = root, opened(Progress.zeros(), Progress)
+        self._progress.sequences[:], self._progress.links = 1, 1
+        self._states, self._links, self._losses = StateRow.zeros(0), Link.zeros(1), Loss.zeros(0)
+
+    def __iter__(self) -> Iterator[int]:
+        progress, slots = self._progress, np.zeros(0, np.int32)
+        (points, events), frames = _path_from(self._root), Frame.zeros(MAX_DEPTH)
+        opened(frames[0], Frame).chance = 1.0
+        while progress.depth != NONE:
+            self._states = _with_room(self._states, progress.states)
+            self._links = _with_room(self._links, progress.links + MAX_DEPTH)
+            self._losses = _with_room(self._losses, progress.losses)
+            if len(slots) < (wanted := 2 * (progress.states + STEPS)):
+                slots = np.zeros(1 << wanted.bit_length(), np.int32)
+                walk.fill_slots(self._states[: progress.states], slots)
+            before, found = progress.nodes, (self._states, self._links, self._losses)
+            packed = self._root.edition.packed
+            walk.walk_on(STEPS, packed, progress.data, points, frames, events, slots, *found)
+            if progress.too_deep or progress.longest > MAX_DEPTH:
+                raise SettingError(f"a round can last over {MAX_DEPTH} moves: use a smaller deck")
+            yield progress.nodes - before
+
+    def tree(self) -> Tree:
+        """The result, once the walk is over."""
+        progress = self._progress
+        states = _fields(self._states[: progress.states], StateRow)
+        losses = _fields(self._losses[: progress.losses], Loss)
+        sides = []
+        for seat in range(SEATS):
+            own = states["seat"] == seat
+            firsts = np.append(states["first"][own], np.int32(progress.sequences[seat]))
+            at_losses = losses["sequences"][:, seat].copy()
+            sides.append(Side(states["parent"][own], firsts, states["link"][own], at_losses))
+        links, chances = self._links[: progress.links].copy(), losses["chance"].copy()
+        return Tree(self._root, tuple(sides), chances, links, progress.nodes + 1, progress.longest)
+
+
+def sample_nodes(root: Node, rng: random.Random) -> float:
+    """One unbiased guess at `Tree.nodes`, from one random path (Knuth, 1975)."""
+    node, width, total = root, 1.0, 0.0
+    while branches := node.branches():
+        total += width * (len(branches) > 1)
+        width *= len(branches)
+        node = node.child(rng.choice(branches))
+    return total + width
+
+
+def _path_from(root: Node) -> tuple[Bytes, Bytes]:
+    """Room for the nodes of a path, and for the seats' histories along it."""
+    points = Point.zeros(MAX_DEPTH)
+    points[0] = root.data
+    return points, EventWords.zeros(SEATS, MAX_DEPTH)
+
+
+def _with_room(rows: Bytes, used: int) -> Bytes:
+    if len(rows) >= used + STEPS:
+        return rows
+    more = np.empty((2 * (used + STEPS), rows.shape[1]), np.int8)  # untouched pages cost nothing
+    more[: len(rows[:used])] = rows[:used]
+    return more
+
+
+def _fields(rows: Bytes, layout: type[Record]) -> Any:
+    return rows.view(layout.dtype)[:, 0]
