@@ -3,11 +3,13 @@ import random
 from pathlib import Path
 
 import numpy as np
-import pandaspin_env.openspiel  # noqa: F401
 import pyspiel
 import pytest
+from open_spiel.python.algorithms import generate_playthrough
+from open_spiel.python.observation import make_observation
 
-from pandaspin_env import IllegalMoveError, SettingError, pandaspin_v0
+from pandaspin_env import Game, IllegalMoveError, SettingError, pandaspin_v0
+from pandaspin_env.envs.openspiel import PandaSpinGame
 
 PASS = pandaspin_v0.action_id("pass")
 
@@ -33,7 +35,9 @@ def decisions(state, seed):
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_random_sim_test(players):
-    game = load(players=players, variant=True, episode="game" if players == 2 else "round")
+    game = load(
+        players=players, variant=True, episode="game" if players == 2 else "round", history=8
+    )
     pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False)
 
 
@@ -145,3 +149,58 @@ def test_the_manuals_example_searches_to_the_end():
     assert sorted(names["state"].returns()) == [-1, 1]
     root = names["searcher"]._root_node
     assert sum(child.visits for child in root.child_info.values()) == 7  # and one to expand it
+
+
+def test_the_information_state_tensor_is_the_observation_and_the_history():
+    game, twin = load(players=2, episode="round", history=12), Game(2, 9, episode="round")
+    assert isinstance(game, PandaSpinGame)
+    assert not any(game.new_initial_state().information_state_tensor(0))
+    for state in decisions(dealt(game, 9), 0):
+        twin.advance(state.history()[-1] if state.move_number() > 4 else None)
+        for seat in range(2):
+            seen = twin.observe(seat, history=12)
+            expected = [*seen["observation"], *seen["history"].ravel()]
+            assert state.information_state_tensor(seat) == expected
+    assert twin.history(0)[-1, 0] > 12
+    assert load().information_state_tensor_size() > 500 * twin.history(0).shape[1]
+
+
+# Each contract is checked on one of OpenSpiel's own games too.
+OURS = "pandaspin(players=2,episode=round,history=2,max_cycles=8"
+side_by_side = pytest.mark.parametrize("name", ["kuhn_poker", f"{OURS})", f"{OURS},chance=cards)"])
+
+
+@side_by_side
+def test_a_playthrough_is_generated_and_replayed(name, tmp_path):
+    generate_playthrough.flags.FLAGS.mark_as_parsed()
+    text = generate_playthrough.playthrough(name, None, seed=0)
+    assert "InformationStateTensor(1)" in text
+    (tmp_path / "playthrough.txt").write_text(text, encoding="utf-8")
+    assert generate_playthrough.replay(str(tmp_path / "playthrough.txt")) == (text, text)
+
+
+@pytest.mark.parametrize("name", ["liars_dice", f"{OURS})"])
+def test_an_unsupported_observer_is_none(name):
+    public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
+    assert make_observation(pyspiel.load_game(name), public) is None
+
+
+@pytest.mark.parametrize("name", ["kuhn_poker", f"{OURS})"])
+def test_only_the_first_state_is_initial(name):
+    state = pyspiel.load_game(name).new_initial_state()
+    assert state.is_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.legal_actions()[0])
+        assert not state.is_initial_state()
+    sample = state.resample_from_infostate(0, pyspiel.UniformProbabilitySampler(0, 0.0, 1.0))
+    assert not sample.is_initial_state()
+    assert not sample.clone().is_initial_state()
+
+
+@pytest.mark.parametrize("chance", ["seed", "cards"])
+@pytest.mark.parametrize("cycles", [1, 2**30, 2**31 - 1])
+def test_the_bounds_on_length_stay_positive(chance, cycles):
+    for game in (load(chance=chance, max_cycles=cycles), pyspiel.load_game("kuhn_poker")):
+        parts = game.max_game_length(), game.max_chance_nodes_in_history()
+        assert min(parts) > 0
+        assert game.max_move_number() == game.max_history_length() == sum(parts)
