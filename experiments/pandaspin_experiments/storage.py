@@ -161,6 +161,7 @@ def write(path: Path, content: str | bytes) -> None:
 
 
 def write_json(path: Path, data: Any) -> None:
+    """Write JSON data, as `replacing` does."""
     write(path, json.dumps(data, indent=1, allow_nan=False) + "\n")
 
 

@@ -13,7 +13,7 @@ from pandaspin_experiments.options import named_agent
 from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.studies import study_mandates, suite
 from pandaspin_experiments.studies.barred import Barred
-from pandaspin_experiments.studies.exploit import Exploits
+from pandaspin_experiments.studies.exploit import Exploits, exploit
 from pandaspin_experiments.tournaments import Tournament, tournament
 from pandaspin_experiments.tournaments.matches import Match, deal_seeds
 from support.designing import some_edition
@@ -77,6 +77,10 @@ def test_a_mixture_is_rated_between_its_members_and_can_be_exploited():
     strong, mixed, weak = (first.head_to_head[name, "greedy"] for name in [*agents][1:])
     assert weak.high < mixed.mean < strong.low
     assert first.head_to_head == again.head_to_head
+
+    remembering = Mixture({Historian(): 0.5, "random": 0.5})
+    found = exploit(remembering, samples=1, deals=20, algo="selfplay-ppo", **QUICK)
+    assert found.bounds["Mixture"] > 0.1
 
 
 class Sloppy(Agent):

@@ -104,6 +104,18 @@ def test_a_killed_tournament_leaves_no_workers_and_resumes(home, expected):
     assert not list(out.glob("jobs/.*"))
 
 
+def test_ctrl_c_while_workers_start_gives_one_line(home):
+    def starting():
+        children = psutil.Process(process.pid).children()
+        return any("LokyProcess" in " ".join(c.cmdline()) and c.cpu_times().user for c in children)
+
+    command = ["pandaspin_experiments", *COMMAND, "--workers", "2"]
+    with running(*command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+        wait_for(starting)
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        assert process.communicate(timeout=100)[1].strip() == "pandaspin tournament: interrupted"
+
+
 def is_alive(process):
     try:
         return process.status() != psutil.STATUS_ZOMBIE
@@ -156,7 +168,7 @@ def test_only_missing_damaged_or_outdated_jobs_are_played_again(home, expected, 
     altered.write_text(altered.read_text().replace('"scores":[[', '"scores":[[1'))
     emptied.write_text('{"format": 1, "result": {}}')
     swapped.write_text(other.read_text())
-    assert rerun() == 5 + 2  # and a check of the user's agent at each of its tables
+    assert rerun() == 5 + 1  # and one to check the user's agent
     with (home / "far_helper.py").open("a") as file:
         file.write("\n# An edit.")
     assert rerun() == 40

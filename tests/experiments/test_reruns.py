@@ -22,6 +22,7 @@ from pandaspin_experiments.studies import (
 from pandaspin_experiments.studies.exploit import exploit
 from pandaspin_experiments.tournaments import AgentError, tournament
 from pandaspin_experiments.tournaments.entrants import enter
+from pandaspin_experiments.training import TrainOptions
 from support.designing import some_edition
 from support.training import blank_curve  # noqa: F401
 
@@ -249,3 +250,12 @@ def test_a_study_keeps_only_its_own_runs_agents_and_those_that_were_entered(home
     study_algorithms(1, 1, agents=["run/agents/small-v0-dmc-2.safetensors"], **options)
     names = {file.stem for file in home.glob("run/agents/*")}
     assert names == {"small-v0-dmc-0", "small-v0-dmc-2", "mine"}
+
+
+def test_a_users_trainer_is_known_by_its_files(home):
+    def inputs(rate):
+        (home / "v1" / "rerun_helper.py").write_text(f"RATE = {rate}")
+        return training_jobs.trainer_inputs(TrainOptions(algo="v1/rerun_agent.py:train"))
+
+    (home / "v1" / "rerun_agent.py").write_text("def train(run):\n    import rerun_helper")
+    assert inputs(1) == inputs(1) != inputs(2)

@@ -17,6 +17,7 @@ from pandaspin_experiments.studies import (
 from pandaspin_experiments.studies.barred import Barred
 from pandaspin_experiments.studies.exploit import exploit
 from pandaspin_experiments.tournaments.matches import Match, deal_seeds, win_rate
+from support.training import blank_curve  # noqa: F401
 
 
 class Meek:

@@ -39,7 +39,7 @@ class WrappedAgent(Agent):
         self.agent.edition = edition
 
     @property
-    def tallies(self) -> Counter[str]:  # type: ignore[override]
+    def tallies(self) -> Counter[str]:
         return self.agent.tallies
 
     def decide(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import contextmanager
 from functools import partial
+from multiprocessing import resource_tracker
 from typing import Any
 
 import cloudpickle
@@ -51,9 +52,12 @@ def here(works: Sequence[Work]) -> Finished:
 
 def on_cores(works: Sequence[Work], workers: int) -> Finished:
     """In new processes on this machine."""
-    pool = ProcessPoolExecutor(
-        workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | ROOMY
-    )
+    with _ctrl_c_deferred():
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # later, it would let Ctrl-C through to a worker
+        pool = ProcessPoolExecutor(
+            workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | ROOMY
+        )
 
     def submit(parcel: bytes) -> Future[Any]:
         with _ctrl_c_deferred():  # this is where the pool starts its processes

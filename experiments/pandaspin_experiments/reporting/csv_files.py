@@ -11,7 +11,7 @@ from .estimates import Estimate
 
 def as_columns(row: Mapping[str, Any]) -> dict[str, Any]:
     """A row in which each estimate takes three columns: `NAME`, `NAME_low` and `NAME_high`."""
-    cells = {}
+    cells: dict[str, Any] = {}
     for key, value in row.items():
         if isinstance(value, Estimate):
             cells |= {key: value.mean, f"{key}_low": value.low, f"{key}_high": value.high}

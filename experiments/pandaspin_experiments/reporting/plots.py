@@ -27,6 +27,7 @@ class Picture(Figure):
 
 
 def panels(columns: int, height: float, rows: int = 1, **sharing: Any) -> tuple[Figure, list[Axes]]:
+    """A figure with a grid of axes. `sharing` is for `subplots`."""
     figure = Picture(figsize=(1.6 + 3.2 * columns, height), dpi=100, layout="constrained")
     grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for axes in grid:
@@ -52,6 +53,7 @@ def intervals(
 
 
 def percent() -> FuncFormatter:
+    """Labels an axis of shares in per cent."""
     return FuncFormatter(lambda share, _: f"{round(100 * share, 6):zg}%")
 
 

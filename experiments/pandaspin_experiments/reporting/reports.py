@@ -89,6 +89,7 @@ class Report(ABC):
         storage.write_json(out / "results.json", data)
         for name, rows in self.tables.items():
             storage.write(out / f"{name}.csv", as_csv([row | self._stamp() for row in rows]))
+        storage.discard(out, (f"{name}.csv" for name in self.table_names if name not in tables))
         storage.write(out / "results.md", self.markdown())
         with storage.replacing(out / "plot.png") as file:
             self.plot().savefig(file)

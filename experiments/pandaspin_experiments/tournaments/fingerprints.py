@@ -91,7 +91,7 @@ class _Scan(pickle.Pickler):
                 self.write(_code_of(value).encode())
             case ModuleType() | np.random.Generator() | random.Random():
                 pass  # a job reseeds its agents, and their play shows any other change
-            case _ if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+            case _ if _is_tensor(value):
                 return [value.detach().cpu().double().numpy()]
             case _:
                 return None
@@ -102,6 +102,10 @@ class _Scan(pickle.Pickler):
             return value.__reduce_ex__(4)
         except Exception:  # such as a lock or an open file
             return tuple, ()
+
+
+def _is_tensor(value: object) -> bool:
+    return isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ()))
 
 
 def _code_of(value: type | FunctionType) -> str:

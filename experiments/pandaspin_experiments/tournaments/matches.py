@@ -83,8 +83,9 @@ class Match:
         self.scores, self.first_round_scores = np.zeros((2, games, players), int)
         self.tallies = [Counter[str]() for _ in agents]
         self._lineup = _TimedLineup(agents, seating, settings.pop("on_illegal", "raise"))
-        self._settings = {"threads": 1, **settings, "players": players}
-        self._batch = BatchEnv(games, **self._settings | {"history": self._lineup.history})
+        self._settings: dict[str, Any] = {"threads": 1, **settings, "players": players}
+        self._settings["history"] = self._lineup.history
+        self._batch = BatchEnv(games, **self._settings)
         self._step = self._batch.reset(seeds.tolist())
         self._seeds = self._batch.seeds
         self._actions: list[Array] = []  # each step's, NOBODY where the game is over
@@ -104,7 +105,7 @@ class Match:
         going, in_first_round = np.ones((2, len(self.seating)), bool)
         while going.any():
             actions = self._ask(going)
-            for row in np.flatnonzero(self._lineup.forfeited):
+            for row in np.flatnonzero(self._lineup.forfeited).tolist():
                 self._forfeit(row)
                 actions[row], going[row] = NOBODY, False
             self._actions.append(actions.astype(np.int16))

@@ -57,6 +57,7 @@ def tournament(
         progress: Show a progress bar.
         fresh: Use none of the jobs kept in `out`.
         **settings: As for `BatchEnv`. With `on_illegal="lose"`, an illegal move forfeits its game.
+            `history` and `reward` change nothing: each agent gets the history that it asks for.
 
     Returns:
         The results.

@@ -101,9 +101,8 @@ class Scorebook:
             "standings": sorted(standings, key=lambda row: -row["rating"].mean),
             "head_to_head": outcomes.head_to_head(),
             "tables": outcomes.by_table(),
-            "tallies": tallies,
         }
-        return Tournament(about, tables)
+        return Tournament(about, tables | ({"tallies": tallies} if tallies else {}))
 
     def _games(self) -> list[Row]:
         rows = []
