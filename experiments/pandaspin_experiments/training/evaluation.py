@@ -1,16 +1,19 @@
 """Measuring an agent in training against fixed opponents, always on the same deals."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from functools import partial
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from pandaspin_agents import Agent
+from pandaspin_agents import Agent, make
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown
 
 from ..errors import AgentError, blaming
+from ..exact import SmallGame
 from ..tournaments.matches import Match, deal_seeds, win_rate
 from .annealing import Annealing
 from .options import TrainOptions
@@ -39,6 +42,10 @@ class Evaluator:
             unique = next(each for each in names if each not in self.opponents)
             self._check_free(*_columns(unique))
             self.opponents[unique] = agent
+        if options.exact:
+            game = SmallGame(threads=options.threads, **settings)
+            stochastic = options.algorithm.stochastic
+            self.add_measure("exploitability", partial(_exploitability, game, stochastic))
 
     def add_measure(self, name: str, measure: Measure) -> None:
         self._check_free(name)
@@ -73,6 +80,12 @@ class Evaluator:
                 f"progress.csv would have two columns {shown(column)}: choose another name, "
                 "as in --evaluate NAME=AGENT"
             )
+
+
+def _exploitability(game: SmallGame, stochastic: bool, agent: Agent) -> float:
+    """Always taking the likeliest action would be exploitable even at an equilibrium."""
+    learned = make(copy(agent), temperature=1.0) if stochastic else agent
+    return game.exploitability(learned).mean
 
 
 def _columns(name: str) -> tuple[str, str, str]:

@@ -28,7 +28,7 @@ Opened = TypeVar("Opened")
 # These may differ when a run is resumed. An edition is compared by its cards, not by its path.
 FREE = {
     *("samples", "minutes", "edition", "start_from", "device", "threads"),
-    *("cooling", "quiet", "keep", "evaluate", "evaluations", "eval_deals"),
+    *("cooling", "quiet", "keep", "evaluate", "evaluations", "eval_deals", "exact"),
 }
 
 
@@ -69,12 +69,12 @@ class Inputs:
         _check_same(saved["options"], replace(options, critic=options.critic or critic))
         return cls(edition, tuple(saved["hidden"]), critic, None, saved, origins)
 
-    def agent(self, entry: Any) -> tuple[str, Agent]:
+    def agent(self, entry: Any, edition: Edition) -> tuple[str, Agent]:
         """An entry of `opponents` or `evaluate`, with the name to show for it."""
         if isinstance(entry, str | os.PathLike):
-            return self._opened(entry, partial(_named_agent, edition=self.edition))
-        agent = entry if isinstance(entry, Agent) else make(entry, 0, self.edition)
-        agent.edition = self.edition
+            return self._opened(entry, partial(_named_agent, edition=edition))
+        agent = entry if isinstance(entry, Agent) else make(entry, 0, edition)
+        agent.edition = edition
         return as_text(entry), agent
 
     def trainer(self, algo: Any) -> Callable[[Any], object]:

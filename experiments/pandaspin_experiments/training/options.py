@@ -17,8 +17,9 @@ from pandaspin_env.errors import shown, unknown
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.game.settings import check_game
 
+from ..exact.pockets import pocket_named
 from ..options import GameOptions, Options
-from .algorithms import ALGORITHMS, SELF, Algo, Algorithm
+from .algorithms import ALGORITHMS, SELF, USERS_OWN, Algo, Algorithm
 
 __all__ = ["SELF", "Algo", "TrainOptions"]
 
@@ -37,6 +38,7 @@ MAX_WIDTH = 16_384
 MAX_LAYERS = 1000
 MAX_THREADS = 1024
 MAX_UPDATE = 1_000_000_000
+FIXED_BY_A_TASK = ("players", "abilities", "variant", "mandate", "suits", "panda", "mixed")
 # The most of each. The run also estimates whether it fits the machine's memory.
 COUNTS = {
     "games": 10_000_000,
@@ -82,6 +84,8 @@ class TrainOptions(GameOptions):
     """Begin with the weights of a checkpoint, or of ppo, and take its --hidden and --critic."""
     episode: Literal["game", "round"] = "game"
     """Whole games, or single rounds."""
+    task: str | None = None
+    """A pocket task, such as pocket-small-v0, in place of the game's other settings."""
     mixed: bool = False
     """Learn 2 to 5 players at once, some with the variant or no abilities. Not maskable-ppo."""
 
@@ -116,6 +120,8 @@ class TrainOptions(GameOptions):
     """How many times, after the one at the start."""
     eval_deals: int = 100
     """Deals in each measurement, each played from every seat. The last has five times as many."""
+    exact: bool = False
+    """Also plot the exact exploitability. The game must be small, as a pocket task is."""
     keep: bool = False
     """Keep the agent of each evaluation, as agent-SAMPLES.safetensors."""
     device: str = "auto"
@@ -146,7 +152,10 @@ class TrainOptions(GameOptions):
         return self.samples or (None if self.minutes else DEFAULT_SAMPLES)
 
     def game_settings(self) -> dict[str, Any]:
-        return super().game_settings() | {"episode": self.episode}
+        settings = super().game_settings() | {"episode": self.episode}
+        if self.task is not None:
+            settings |= pocket_named(self.task).settings(settings["edition"])
+        return settings
 
     def as_data(self) -> dict[str, Any]:
         """The options as a run stores them: in JSON's types, and without `out` and `resume`."""
@@ -194,6 +203,13 @@ class TrainOptions(GameOptions):
             _number("minutes", self.minutes, 0.001, math.inf)
         if self.mixed and not self.algorithm.mixed:
             raise SettingError(f"mixed does not go with {self.algo}: try --algo selfplay-ppo")
+        if self.exact and self.mixed:
+            raise SettingError("exact needs two players, so it does not go with mixed")
+        if self.task is not None:
+            pocket_named(self.task)
+            for name in FIXED_BY_A_TASK:
+                if (getattr(self, name) or None) != (getattr(TrainOptions, name) or None):
+                    raise SettingError(f"a task has its own settings, so leave out {name}")
         if self.mixed and self.suits:
             raise SettingError("mixed does not go with suits, whose number depends on the players")
 
@@ -212,7 +228,7 @@ def _as_json(value: Any) -> Any:
 
 
 def _algorithm(algo: Any) -> Algorithm:
-    return ALGORITHMS[algo] if isinstance(algo, str) and algo in ALGORITHMS else Algorithm()
+    return ALGORITHMS[algo] if isinstance(algo, str) and algo in ALGORITHMS else USERS_OWN
 
 
 def _number(name: str, value: Any, low: float, high: float) -> None:

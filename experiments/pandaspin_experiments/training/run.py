@@ -84,14 +84,17 @@ class Run:
                 torch.set_num_threads(options.threads)
 
             self._inputs = inputs = ranks.agreed(self._read_inputs)
-            self.edition, self.hidden, self.start = inputs.edition, inputs.hidden, inputs.start
+            self.hidden, self.start = inputs.hidden, inputs.start
             self._typed = replace(options, critic=inputs.critic)
             self.options = replace(self._typed, edition=inputs.edition)
             self.settings, self.now = self.options.game_settings(), Annealing(self.options)
+            self.edition = self.settings["edition"]  # a task has only some of the cards
             check_game(**self.settings)
             check_memory(options, self.hidden, self.device)
             self._trainer = inputs.trainer(options.algo)
-            named = [(e, None) if e == SELF else inputs.agent(e) for e in options.rivals]
+            named = [
+                (e, None) if e == SELF else inputs.agent(e, self.edition) for e in options.rivals
+            ]
             self._names, self.opponents = [name for name, _ in named], [each for _, each in named]
             ranks.agreed(self._make_evaluator)
             self._cleanup = self._cleanup.pop_all()
@@ -240,7 +243,8 @@ class Run:
         self._cleanup.enter_context(self._folder.claimed(self.options.resume))
 
     def _make_evaluator(self) -> None:
-        opponents = [self._inputs.agent(entry) for entry in dict.fromkeys(self.options.evaluate)]
+        entries = dict.fromkeys(self.options.evaluate)
+        opponents = [self._inputs.agent(entry, self.edition) for entry in entries]
         self._evaluator = Evaluator(self.options, self.settings, opponents)
 
     def _begin(self, measures: Mapping[str, Measure]) -> None:
@@ -273,7 +277,7 @@ class Run:
     def _state(self) -> State:
         return {
             "options": self._typed.as_data(),
-            "cards": self.edition.fingerprint,
+            "cards": self._inputs.edition.fingerprint,
             "origins": self._inputs.origins,
             "hidden": self.hidden,
             "model": self._model.state_dict(),

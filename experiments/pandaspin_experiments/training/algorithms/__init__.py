@@ -9,25 +9,28 @@ SELF = "self"
 
 @dataclass(frozen=True)
 class Algorithm:
-    """What must be known of a trainer before torch is imported. The defaults suit a user's own.
+    """What must be known of a trainer before torch is imported.
 
     Attributes:
         defaults: The fields of `TrainOptions` for which it has defaults of its own.
         opponents: Whom it learns against, unless the options say.
         mixed: It can learn several player counts at once.
         torchrun: It steps its optimisers by `Run.descend`, so it can train on several ranks.
+        stochastic: It learns a policy that draws its actions, though its agent takes the likeliest.
     """
 
     defaults: Mapping[str, Any] = field(default_factory=dict)
     opponents: tuple[str, ...] = (SELF,)
     mixed: bool = True
     torchrun: bool = True
+    stochastic: bool = True
 
 
 Algo = Literal["maskable-ppo", "selfplay-ppo", "dmc"]
 ALGORITHMS = {
     "maskable-ppo": Algorithm(opponents=("greedy",), mixed=False, torchrun=False),
     "selfplay-ppo": Algorithm(),
-    "dmc": Algorithm(),
+    "dmc": Algorithm(stochastic=False),
 }
 """By name. The module has the same name, with `_` for `-`."""
+USERS_OWN = Algorithm(stochastic=False)
