@@ -123,6 +123,11 @@ def test_a_state_that_could_not_be_read_back_is_refused_at_the_start(tmp_path):
         train(tiny(tmp_path, algo=learn))
 
 
+def test_weights_to_start_from_are_not_ignored(tmp_path):
+    with pytest.raises(SettingError, match=r"does not read run\.start"):
+        train(tiny(tmp_path, algo=trainer(nn.ReLU()), start_from="ppo"))
+
+
 def test_a_changed_model_cannot_resume(tmp_path):
     train(tiny(tmp_path, algo=trainer(nn.ReLU())))
     with pytest.raises(CheckpointError, match="does not fit the trainer's model"):

@@ -69,6 +69,15 @@ class Inputs:
         _check_same(saved["options"], replace(options, critic=options.critic or critic))
         return cls(edition, tuple(saved["hidden"]), critic, None, saved, origins)
 
+    def as_state(self, options: TrainOptions) -> State:
+        """The part of `trainer.pt` that `resumed` reads."""
+        return {
+            "options": replace(options, critic=self.critic).as_data(),
+            "cards": self.edition.fingerprint,
+            "origins": self.origins,
+            "hidden": self.hidden,
+        }
+
     def agent(self, entry: Any, edition: Edition) -> tuple[str, Agent]:
         """An entry of `opponents` or `evaluate`, with the name to show for it."""
         if isinstance(entry, str | os.PathLike):

@@ -1,8 +1,7 @@
 """What a trainer is handed: its settings, and the loop around its updates."""
 
-import shlex
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,11 +13,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pandaspin_agents import Agent, CheckpointError
-from pandaspin_agents.neural.architecture import Critic, Policy
+from pandaspin_agents import CheckpointError
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import SettingError
-from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.game.settings import check_game
 from pandaspin_env.typing import Array
@@ -27,16 +24,14 @@ from ..errors import blaming
 from .algorithms import SELF
 from .annealing import Annealing
 from .devices import check_memory, choose_device
-from .evaluation import Evaluator, Measure
+from .evaluation import Measure
 from .faults import explained
-from .folder import Folder, State
-from .inputs import Inputs
-from .monitor import Monitor
+from .folder import State
+from .monitor import Export, Monitor
 from .options import TrainOptions
 from .ranks import Ranks
 
 MAX_GRADIENT = 1.0
-Export = Callable[[], tuple[Policy, Critic | None] | Agent]
 
 
 class Run:
@@ -59,7 +54,6 @@ class Run:
         edition: The edition that is played.
         device: This process's torch device.
         hidden: The widths of the hidden layers: the options', or those of `start`.
-        start: The checkpoint that a new run starts from, or None. The trainer copies its weights.
         opponents: An agent for each of the options' opponents, and None for `self`.
         now: The `samples` and `progress` so far, and the annealed `learning_rate`, `entropy` and
             `points`. Its `factor` anneals any other setting.
@@ -69,44 +63,46 @@ class Run:
         self.options = options
         self._rng = np.random.default_rng(options.seed)  # the same on every rank
         self._notes: dict[str, list[float]] = defaultdict(list)
-        self._monitor: Monitor | None = None  # only the first rank has one
-        self._attached = self._descending = False
+        self._attached = self._descending = self._start_read = False
 
     def __enter__(self) -> Self:
         options = self.options
-        with ExitStack() as self._cleanup:
-            self._ranks = ranks = self._cleanup.enter_context(Ranks())
+        with ExitStack() as stack:
+            self._ranks = ranks = stack.enter_context(Ranks())
             if ranks.count > 1 and not options.algorithm.torchrun:
                 raise SettingError(f"{options.algo} cannot train under torchrun: try selfplay-ppo")
             self.device = choose_device(options.device, ranks.count)
             if options.threads:
-                self._cleanup.callback(torch.set_num_threads, torch.get_num_threads())
+                stack.callback(torch.set_num_threads, torch.get_num_threads())
                 torch.set_num_threads(options.threads)
 
-            self._inputs = inputs = ranks.agreed(self._read_inputs)
-            self.hidden, self.start = inputs.hidden, inputs.start
-            self._typed = replace(options, critic=inputs.critic)
-            self.options = replace(self._typed, edition=inputs.edition)
+            self._monitor = stack.enter_context(Monitor(options))  # only the first rank's is used
+            self._inputs = inputs = ranks.agreed(self._monitor.read_inputs)
+            self.options = replace(options, critic=inputs.critic, edition=inputs.edition)
             self.settings, self.now = self.options.game_settings(), Annealing(self.options)
-            self.edition = self.settings["edition"]  # a task has only some of the cards
+            self.edition, self.hidden = self.settings["edition"], inputs.hidden
             check_game(**self.settings)
             check_memory(options, self.hidden, self.device)
             self._trainer = inputs.trainer(options.algo)
-            named = [
-                (e, None) if e == SELF else inputs.agent(e, self.edition) for e in options.rivals
+            self._named = [
+                (SELF, None) if entry == SELF else inputs.agent(entry, self.edition)
+                for entry in options.rivals
             ]
-            self._names, self.opponents = [name for name, _ in named], [each for _, each in named]
-            ranks.agreed(self._make_evaluator)
-            self._cleanup = self._cleanup.pop_all()
+            self.opponents = [opponent for _, opponent in self._named]
+            ranks.agreed(partial(self._monitor.make_evaluator, self.options))
+            self._cleanup = stack.pop_all()
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        self._cleanup.close()
-        if error and self._monitor and self._folder.state.exists():
-            command = ["pandaspin", "train", "--resume", "--out", str(self._folder.path)]
-            error.add_note(f"To go on from the last checkpoint: {shlex.join(command)}")
+    def __exit__(self, *error: Any) -> None:
+        self._cleanup.__exit__(*error)
 
     # Before the loop.
+
+    @property
+    def start(self) -> Checkpoint | None:
+        """The checkpoint that a new run starts from, if any. The trainer copies its weights."""
+        self._start_read = True
+        return self._inputs.start
 
     @contextmanager
     def seeded(self) -> Iterator[None]:
@@ -137,18 +133,21 @@ class Run:
         """
         if self._attached:
             raise SettingError("a trainer calls run.attach once, with all its weights in one model")
-        self._model, self._optimisers, self._export = model, list(optimisers), export
+        if self._inputs.start and not self._start_read:
+            raise SettingError("this trainer does not read run.start, so leave out start_from")
+        self._model, self._optimisers = model, list(optimisers)
         if self._inputs.saved:
             self._restore(self._inputs.saved)
         self._ranks.copy_weights(model)
         for optimiser in self._optimisers if self._ranks.count > 1 else ():
             optimiser.register_step_pre_hook(self._check_descending)
         self._attached = True
-        for name, opponent in zip(self._names, self.opponents, strict=True):
+        for name, opponent in self._named:
             if opponent is not None:
                 with blaming(name):
                     opponent.reseed(self.draw_seed())
-        self._ranks.agreed(partial(self._begin, measures or {}))
+        begin = partial(self._monitor.begin, self.now, export, self._state, measures or {})
+        self._ranks.agreed(lambda: begin(self.device))
 
     def draw_seed(self) -> int:
         """A new seed, different on each rank. After `attach`, a resumed run repeats none."""
@@ -215,71 +214,19 @@ class Run:
         self.note(samples_per_second=samples / seconds)
         metrics = {name: float(np.mean(values)) for name, values in self._notes.items()}
         self._notes.clear()
-        self._ranks.agreed(lambda: self._leader.update(before, self.now, metrics))
+        self._ranks.agreed(lambda: self._monitor.update(before, self.now, metrics))
 
     # For `train`.
 
     def complete(self) -> Path:
         """Call the trainer, and write the last files. `train` does this; a trainer must not."""
-        with explained(self.options, zip(self._names, self.opponents, strict=True)):
+        with explained(self.options, self._named):
             self._trainer(self)
             self._need_model()
-            opponent, name = self.opponents[0], self._names[0]
-            return self._ranks.agreed(lambda: self._leader.finish(self.now, opponent, name))
-
-    @property
-    def _leader(self) -> Monitor:
-        assert self._monitor
-        return self._monitor
-
-    def _read_inputs(self) -> Inputs:
-        if not self.options.resume:
-            return Inputs.new(self.options)
-        self._claim_folder()
-        return Inputs.resumed(self.options, self._folder)
-
-    def _claim_folder(self) -> None:
-        self._folder = Folder.of(self.options)
-        self._cleanup.enter_context(self._folder.claimed(self.options.resume))
-
-    def _make_evaluator(self) -> None:
-        entries = dict.fromkeys(self.options.evaluate)
-        opponents = [self._inputs.agent(entry, self.edition) for entry in entries]
-        self._evaluator = Evaluator(self.options, self.settings, opponents)
-
-    def _begin(self, measures: Mapping[str, Measure]) -> None:
-        for name, measure in measures.items():
-            self._evaluator.add_measure(name, measure)
-        learner = self._learner()
-        if isinstance(learner, Checkpoint):
-            learner.to_bytes()  # a network that cannot be saved is refused before a folder is made
-        elif self.options.keep:
-            raise SettingError("keep needs checkpoints, and this trainer exports an Agent")
-        if not self.options.resume:
-            self._claim_folder()
-        rows = self._inputs.saved["rows"] if self._inputs.saved else []
-        self._monitor = Monitor(self._folder, self._evaluator, self._learner, self._state, rows)
-        self._cleanup.callback(self._monitor.close)
-        self._monitor.begin(self.now, self.device)
-
-    def _learner(self) -> Checkpoint | Agent:
-        exported = self._export()
-        if isinstance(exported, Agent):
-            exported.edition = self.edition
-            return exported
-        if not isinstance(exported, tuple | list) or len(exported) != 2:
-            raise SettingError(
-                f"export must give a policy and a critic, or an Agent, not {shown(exported)}"
-            )
-        name, cards = self.edition.name, self.edition.fingerprint
-        return Checkpoint(*exported, self.options.algo_name, self.now.samples, name, cards)
+            return self._ranks.agreed(lambda: self._monitor.finish(self.now, *self._named[0]))
 
     def _state(self) -> State:
         return {
-            "options": self._typed.as_data(),
-            "cards": self._inputs.edition.fingerprint,
-            "origins": self._inputs.origins,
-            "hidden": self.hidden,
             "model": self._model.state_dict(),
             "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
             "random": self._rng.bit_generator.state,
