@@ -26,7 +26,8 @@ from pandaspin_experiments.reporting.provenance import versions
 TASKS, SPEED = (Path(__file__).with_name(name) for name in ("exact.json", "exact-speed.json"))
 SMALLEST, *_, LARGEST = POCKETS
 ROUNDS = 20_000
-ITERATIONS_WITHOUT_HISTORY = dict(zip(POCKETS, (1000, 400, 100), strict=True))
+ITERATIONS_WITHOUT_HISTORY = dict(zip(POCKETS, (200, 150, 60), strict=True))
+DRAWS, SLOW_DRAWS = {"search": 32}, 2
 
 
 def usage(game, agent):
@@ -44,14 +45,14 @@ def usage(game, agent):
 
 
 def exploited(game, name, task):
-    """Those that search give no probabilities. They are slow, so are sampled once, on one task."""
+    """Those that search give no probabilities. They are slow, so are sampled on one task only."""
     try:
         return {"exploitability": game.exploitability(make(name, 0, game.edition)).mean}
     except SettingError:
         if task != SMALLEST:
             return None
-        agent = make(name, 0, game.edition)
-        return {"exploitability": game.exploitability(agent, draws=1).mean, "draws": 1}
+        agent, draws = make(name, 0, game.edition), DRAWS.get(name, SLOW_DRAWS)
+        return {"exploitability": game.exploitability(agent, draws).mean, "draws": draws}
 
 
 def measure_task(task):

@@ -101,11 +101,12 @@ def exploited(file):
     def shown(name, task):
         if (found := task["agents"].get(name)) is None:
             return ""
-        return f"{found['exploitability']:.3f}" + " (one draw)" * ("draws" in found)
+        draws = f" ({found['draws']} draws)" if "draws" in found else ""
+        return f"{found['exploitability']:.3f}{draws}"
 
     names = next(iter(json.loads(file.read_text(encoding="utf-8"))["tasks"].values()))["agents"]
     rows = {f"`{name}`": partial(shown, name) for name in names}
-    return by_task(file, rows | {"Best found without history": "{without_history:.3f}".format_map})
+    return by_task(file, rows | {"Best found without history": "{without_history:z.4f}".format_map})
 
 
 def steps(file):

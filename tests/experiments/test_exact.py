@@ -30,6 +30,7 @@ from pandaspin_experiments.exact import (
     building,
     exploit_exactly,
     solve,
+    tables,
 )
 from pandaspin_experiments.studies.suite import TASKS, evaluate
 from support.designing import with_deck
@@ -148,9 +149,23 @@ def test_the_equilibrium_earns_its_value_in_the_environment():
 
 def test_memory_follows_each_seats_own_past_in_any_batches(game, monkeypatch):
     responses = game.exploitability(Historian)
-    monkeypatch.setattr(asking, "BATCH", 32)
-    monkeypatch.setattr(asking, "GROUP", 5)
+    monkeypatch.setattr(tables, "BATCH", 3)
+    monkeypatch.setattr(asking, "GROUP", 7)
     assert game.exploitability(Historian) == game.exploitability(PlainHistorian) == responses
+
+
+def test_an_agent_with_no_history_is_asked_once_about_each_observation(game, monkeypatch):
+    class Counting(UniformMoves):
+        def probabilities(self, observation):
+            self.tallies.update(map(bytes, observation["observation"]))
+            return super().probabilities(observation)
+
+    monkeypatch.setattr(asking, "GROUP", 100)
+    plain, historian = Counting(), Counting()
+    historian.history = 1
+    assert game.exploitability(plain) == game.exploitability(historian)
+    assert plain.tallies == Counter(set(historian.tallies)) != historian.tallies
+    assert historian.tallies.total() == game.size.information_states
 
 
 def test_a_mixture_draws_one_member_for_the_whole_round(game):
@@ -170,7 +185,7 @@ def test_an_agent_without_history_gets_close(game):
 def test_draws_stand_in_for_probabilities(game):
     assert game.exploitability(Historian, draws=2) == game.exploitability(Historian)
     once, often = (game.exploitability(make("random", 0), draws).mean for draws in (1, 30))
-    assert once > often == pytest.approx(game.exploitability("random").mean, abs=0.03)
+    assert once != often == pytest.approx(game.exploitability("random").mean, abs=0.03)
 
 
 class Styled(Historian):

@@ -1,7 +1,6 @@
 """An agent's plan in a tree, found by asking it for its probabilities in batches."""
 
 import copy
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,13 @@ from pandaspin_env import SettingError
 from pandaspin_env.envs.members import checked_probabilities, weighted_members
 from pandaspin_env.envs.memory import ask, fresh_memory, history_wanted
 from pandaspin_env.errors import shown
-from pandaspin_env.tree.trees import Side, Tree
+from pandaspin_env.tree.trees import Tree
 from pandaspin_env.typing import Array
 
-BATCH = 1024
-GROUP = 64 * BATCH  # the states of one depth whose memories are held at once
+from .tables import Answers, batches, spans
+
+SAMPLE = 32  # new memories that are compared
+GROUP = 2**16  # the states of one depth whose memories are held at once
 
 
 def plan_of(agent: Agent, tree: Tree, seat: int, draws: int = 0) -> Array:
@@ -25,19 +26,6 @@ def plan_of(agent: Agent, tree: Tree, seat: int, draws: int = 0) -> Array:
     for weight, member in weighted_members(agent):
         total += weight * _Questioning(member, tree, seat, draws).plan()
     return total
-
-
-def spans(starts: Array, stops: Array) -> tuple[Array, Array]:
-    """All the numbers in several ranges, and for each number the range that it is from."""
-    counts = stops - starts
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return np.arange(len(owners)) + (stops - counts.cumsum())[owners], owners
-
-
-def in_batches(side: Side) -> Iterator[Array]:
-    """All of a seat's information states."""
-    for start in range(0, len(side.parents), BATCH):
-        yield np.arange(start, min(start + BATCH, len(side.parents)))
 
 
 class _Questioning:
@@ -50,12 +38,13 @@ class _Questioning:
         self.asked = _Sampled(agent, draws) if draws else agent
         self.agent, self.tree, self.seat, self.side = agent, tree, seat, tree.sides[seat]
         self.history, self.reach = history_wanted(agent), np.zeros(self.side.sequences)
+        self.answers = Answers(tree, seat)
         self.by_parent = np.argsort(self.side.parents, kind="stable")
         children = np.bincount(self.side.parents, minlength=self.side.sequences)
         self.bounds = np.append(0, children.cumsum())
 
     def plan(self) -> Array:
-        memory = fresh_memory(self.agent, BATCH // 32)
+        memory = fresh_memory(self.agent, SAMPLE)
         numbers = memory is not None and getattr(memory, "dtype", None) != np.dtype(object)
         if numbers and ((memory != memory[:1]) & (memory == memory)).any():  # NaN may mean unset
             raise SettingError(
@@ -73,18 +62,21 @@ class _Questioning:
         states, rows = self.by_parent[places[order]], rows[owners[order]]
         for start in range(0, len(states), GROUP):
             group, own = states[start : start + GROUP], _copied(memory, rows[start : start + GROUP])
-            shares = [
-                self.ask(group[at : at + BATCH], None if own is None else own[at : at + BATCH])
-                for at in range(0, len(group), BATCH)
-            ]
+            plain = own is None and not self.history
+            shares = self.answers.at(group, self.ask) if plain else self.ask(group, own)
             taken, owners = spans(self.side.firsts[group], self.side.firsts[group + 1])
-            self.reach[taken] = self.reach[self.side.parents[group]][owners] * np.hstack(shares)
+            self.reach[taken] = self.reach[self.side.parents[group]][owners] * shares
             reached = self.reach[taken] > 0
             self.go_on(taken[reached], owners[reached], own)
 
-    def ask(self, states: Array, memory: Any) -> Array:
-        seen = self.tree.look(self.seat, states, self.history)
-        return checked_probabilities(self.asked, seen, memory)
+    def ask(self, states: Array, memory: Any = None) -> Array:
+        shares = []
+        for batch in batches(len(states)):
+            seen = self.tree.look(self.seat, states[batch], self.history)
+            shares.append(
+                checked_probabilities(self.asked, seen, None if memory is None else memory[batch])
+            )
+        return np.hstack(shares)
 
 
 class _Sampled:

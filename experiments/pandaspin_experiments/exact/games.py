@@ -23,7 +23,7 @@ from .asking import plan_of
 from .building import MAX_NODES, MOST_NODES, build
 from .pockets import pocket_named
 from .solving import Solved, solve_tree
-from .tables import joined, state_keys
+from .tables import Table, joined, state_keys
 from .threads import Check, in_threads
 
 SEATS = (0, 1)
@@ -109,7 +109,8 @@ class SmallGame:
         Args:
             agent: Anything that `pandaspin_agents.make` takes. It may have history or memory.
             draws: For an agent that does not give its probabilities, such as `search`: estimate
-                them from so many of its actions at each decision. That overstates the result.
+                them from so many of its actions at each decision. The result is then no longer
+                exact, and on average too high.
 
         Returns:
             What a best response expects from each seat. `mean` is the exploitability.
@@ -195,7 +196,7 @@ class Equilibrium:
         game = self.game
         history = max(tree.longest_history for tree in game.trees)
 
-        def part(job: tuple[Tree, int, Array], check: Check) -> tuple[Array, Array, Array]:
+        def part(job: tuple[Tree, int, Array], check: Check) -> Table:
             tree, seat, plan = job
             side, keys = tree.sides[seat], state_keys(tree, seat, history, check)
             return keys, side.firsts[:-1], side.probabilities(plan).astype(np.float32)

@@ -91,7 +91,7 @@ class ExactExploits(Report):
             "The exploitability is the mean of the two seats, which is half of NashConv."
         )
         if draws := self.about["draws"]:
-            title += f" Probabilities were estimated from {draws:,} draws, which overstates it."
+            title += f" Probabilities were estimated from {draws:,} draws, so it is not exact."
         figures = ("exploitability", "as_starter", "as_second")
         rows = [
             [row["agent"], *(f"{row[name]:z.6f}" for name in figures)]

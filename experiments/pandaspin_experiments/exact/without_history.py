@@ -10,14 +10,13 @@ from pandaspin_env.tree.sequences import add_regrets
 from pandaspin_env.tree.trees import Tree
 from pandaspin_env.typing import Array
 
-from .asking import spans
-from .tables import state_keys
+from .tables import Table, spans, state_keys
 from .threads import Check
 
 MEASURED_EVERY = 10
 
 
-def search(tree: Tree, seat: int, iterations: int, check: Check) -> tuple[Array, Array, Array]:
+def search(tree: Tree, seat: int, iterations: int, check: Check) -> Table:
     """One seat's part of a table: keys, where their probabilities start, and probabilities."""
     side, other = tree.sides[seat], tree.sides[1 - seat]
     keys, examples, kinds = np.unique(state_keys(tree, seat, 0, check), True, True)
@@ -45,4 +44,4 @@ def search(tree: Tree, seat: int, iterations: int, check: Check) -> tuple[Array,
                 if (response := tree.best_response(1 - seat, side.plan(policy[shared]))) < least:
                     least, best = response, policy
     merged = side._replace(parents=side.parents[examples], firsts=firsts)
-    return keys, firsts[:-1], merged.probabilities(best)
+    return keys, firsts[:-1], merged.probabilities(best).astype(np.float32)
