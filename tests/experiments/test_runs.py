@@ -90,6 +90,7 @@ def test_resuming_restores_the_optimiser_the_counters_and_the_random_state(algo,
 @pytest.mark.parametrize("algo", ["maskable-ppo", "selfplay-ppo", "dmc"])
 def test_a_run_of_format_1_resumes(algo, tmp_path):
     shutil.copy(DATA / f"{algo}.pt", tmp_path / "trainer.pt")
+    assert main(["train", "--resume", "--out", str(tmp_path), "--task", "pocket-small-v0"]) == 2
     assert main(["train", "--resume", "--out", str(tmp_path), "--samples", "1280"]) == 0
     assert make(tmp_path).checkpoint.samples == 1280
 

@@ -146,8 +146,8 @@ def _check_versions(file: Path, note: dict[str, Any]) -> None:
 
 def _architectures_of_format_1(tensors: dict[str, Array]) -> dict[str, Any]:
     """That format names none, so the tensors' names tell."""
-    plain, seats = ({"architecture": n, "settings": {}} for n in ("perceptron", "seat-critic"))
-    critic = seats if "critic.own.0.weight" in tensors else None
+    plain: dict[str, Any] = {"architecture": "perceptron", "settings": {}}
+    critic = plain | {"architecture": "seat-critic"} if "critic.own.0.weight" in tensors else None
     return {"policy": plain, "critic": plain if "critic.index" in tensors else critic}
 
 

@@ -1,6 +1,7 @@
 """The picture of a run's evaluations."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,7 +11,7 @@ from ..reporting.plots import label
 from .evaluation import Row
 from .options import TrainOptions
 
-MARKERS = {"marker": "o", "markersize": 3}
+MARKERS: dict[str, Any] = {"marker": "o", "markersize": 3}
 
 
 def curve(

@@ -101,7 +101,7 @@ class Folder:
 
     def saved_options(self) -> TrainOptions:
         saved = self.load()["options"]
-        fields = {name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()}
+        fields: Any = {name: tuple(v) if isinstance(v, list) else v for name, v in saved.items()}
         try:
             return TrainOptions(**fields, out=self.path, resume=True)
         except TypeError:

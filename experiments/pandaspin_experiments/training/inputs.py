@@ -64,7 +64,8 @@ class Inputs:
     @classmethod
     def resumed(cls, options: TrainOptions, folder: Folder) -> "Inputs":
         saved = folder.load()
-        origins, critic = dict(saved.get("origins", {})), saved["options"].get("critic") or "state"
+        origins = dict(saved.get("origins", {}))
+        critic: Critic = saved["options"].get("critic") or "state"
         edition = _same_edition(options.edition, saved, origins, folder.path)
         _check_same(saved["options"], replace(options, critic=options.critic or critic))
         return cls(edition, tuple(saved["hidden"]), critic, None, saved, origins)
@@ -143,9 +144,9 @@ def _same_edition(given: Any, saved: State, origins: dict[str, str], folder: Pat
     """The run's edition. Its cards are known, so its file can safely be sought in many places."""
     if given is not None and str(given) == saved["options"].get("edition"):
         here = os.getcwd()
-        for place in (origins.get(str(given), here), here, *folder.resolve().parents):
+        for place in [Path(origins.get(str(given), here)), Path(here), *folder.resolve().parents]:
             with suppress(PandaSpinError):
-                edition = as_edition(Path(place, str(given)))
+                edition = as_edition(place / str(given))
                 if edition.fingerprint == saved["cards"]:
                     return edition
     edition = as_edition(given)
@@ -159,8 +160,9 @@ def _same_edition(given: Any, saved: State, origins: dict[str, str], folder: Pat
 
 
 def _check_same(saved: Mapping[str, Any], options: TrainOptions) -> None:
+    saved = {**TrainOptions().as_data(), **saved}  # an older run lacks the newer options
     for name, value in options.as_data().items():
-        if name not in FREE and saved.get(name, value) != value:
+        if name not in FREE and saved[name] != value:
             raise SettingError(
                 f"the run was begun with {name} {shown(saved[name])}, not "
                 f"{shown(value)}: to change it, begin a new run with --start-from"

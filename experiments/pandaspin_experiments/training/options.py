@@ -57,7 +57,7 @@ def _with_the_algorithms_defaults(cls: type[Options]) -> type[Options]:
     def init(self: Any, **given: Any) -> None:
         plain(self, **{**_algorithm(given.get("algo", self.algo)).defaults, **given})
 
-    cls.__init__ = init  # type: ignore[method-assign, assignment]
+    cls.__init__ = init  # type: ignore[method-assign]
     return cls
 
 

@@ -78,7 +78,8 @@ class Run:
 
             self._monitor = stack.enter_context(Monitor(options))  # only the first rank's is used
             self._inputs = inputs = ranks.agreed(self._monitor.read_inputs)
-            self.options = replace(options, critic=inputs.critic, edition=inputs.edition)
+            cards: Any = inputs.edition  # in place of its file, which only the first rank reads
+            self.options = replace(options, critic=inputs.critic, edition=cards)
             self.settings, self.now = self.options.game_settings(), Annealing(self.options)
             self.edition, self.hidden = self.settings["edition"], inputs.hidden
             check_game(**self.settings)

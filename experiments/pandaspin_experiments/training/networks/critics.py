@@ -55,7 +55,7 @@ class SeatsCritic(nn.Module):
         return (values - values.sum(1, keepdim=True) / players[:, None]) * seated  # zero-sum
 
     def export(self) -> SeatCritic:
-        return SeatCritic(layers_of(self.own[:-1]), layers_of(self.joint))
+        return SeatCritic(layers_of(list(self.own)[:-1]), layers_of(self.joint))
 
     def take(self, critic: object, players: int) -> None:
         modules = [*self.own, *self.joint]
