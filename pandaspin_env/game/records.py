@@ -58,6 +58,7 @@ class Script:
 
 
 def read_record(record: Any, edition: Edition | FilePath | None) -> Script:
+    """Check a record. `edition` is for one that does not carry its own."""
     if not isinstance(record, Mapping):
         raise RecordError(f"a record is a JSON object, not {shown(record)}")
     given = None if edition is None else as_edition(edition)
@@ -103,6 +104,7 @@ def write_record(
     deals: Sequence[Deal],
     moves: Sequence[Sequence[Move]],
 ) -> dict[str, Any]:
+    """A record, from the state before the first deal, and each round's deal and moves."""
     record: dict[str, Any] = {
         "format": FORMAT,
         "edition": edition.name,

@@ -20,6 +20,7 @@ from pandaspin_env.tree import trees
 from pandaspin_env.tree.chance import Chance, Point
 from pandaspin_env.tree.nodes import Node
 from pandaspin_experiments.cli import main
+from pandaspin_experiments.errors import AgentError
 from pandaspin_experiments.exact import (
     POCKETS,
     ExactExploits,
@@ -252,6 +253,12 @@ def test_bad_arguments_are_named_and_write_nothing(settings, problem, tmp_path):
     with pytest.raises(SettingError, match=problem):
         solve(**settings, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_an_agent_that_searches_is_named_with_the_way_to_measure_it():
+    with pytest.raises(AgentError, match=r"agent 'search@2'.* --draws"):
+        exploit_exactly("search@2", **SWAP)
+    assert "not exact" in str(exploit_exactly("search@2", draws=1, **SWAP))
 
 
 def test_stopping_short_is_not_silent():

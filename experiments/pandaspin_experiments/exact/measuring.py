@@ -12,13 +12,20 @@ from pandaspin_env.formats.arguments import as_seed, whole
 from pandaspin_env.typing import FilePath
 
 from .. import storage
-from ..errors import blaming
+from ..errors import AgentError, blaming
 from ..jobs.runner import JobRunner
 from ..reporting.provenance import as_data, versions
 from ..reporting.reports import Row
-from ..tournaments.entrants import enter_all
+from ..tournaments.entrants import Entrant, enter_all
 from .building import MAX_NODES
-from .games import MAX_ITERATIONS, Equilibrium, SmallGame, as_tolerance, small_settings
+from .games import (
+    MAX_ITERATIONS,
+    Equilibrium,
+    Exploitability,
+    SmallGame,
+    as_tolerance,
+    small_settings,
+)
 from .reports import ExactExploits, Solution
 
 EDITION_FILE = "edition.toml"
@@ -124,13 +131,22 @@ def exploit_exactly(
         for entrant in entrants:
             if progress:
                 print(f"Asking {entrant.name} for its probabilities", file=sys.stderr)
-            with blaming(entrant.name):
-                found = game.exploitability(entrant.agent(seed, game.edition), draws)
+            found = _exploited(game, entrant, sampling["seed"], draws)
             rows.append({"agent": entrant.name, "exploitability": found.mean, **found._asdict()})
         report = ExactExploits(_about(task, game) | sampling, {"exploitability": rows})
         if runner.out:
             report.save(runner.out)
     return report
+
+
+def _exploited(game: SmallGame, entrant: Entrant, seed: int, draws: int) -> Exploitability:
+    try:
+        with blaming(entrant.name):
+            return game.exploitability(entrant.agent(seed, game.edition), draws)
+    except AgentError as error:
+        if isinstance(error.__cause__, SettingError) and "probabilities(" in error.reason:
+            error.reason += ". Or have them estimated, with --draws 16"
+        raise
 
 
 def _about(task: str | None, game: SmallGame) -> dict[str, Any]:
