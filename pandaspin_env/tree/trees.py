@@ -98,7 +98,7 @@ class Walk:
     def __iter__(self) -> Iterator[int]:
         progress, slots = self._progress, np.zeros(0, np.int32)
         (points, events), frames = _path_from(self._root), Frame.zeros(MAX_DEPTH)
-        opened(frames[0], Frame).chance = 1.0
+        opened(frames[0], Frame).chance[0] = 1.0
         while progress.depth != NONE:
             self._states = _with_room(self._states, progress.states)
             self._links = _with_room(self._links, progress.links + MAX_DEPTH)
@@ -124,7 +124,7 @@ class Walk:
             firsts = np.append(states["first"][own], np.int32(progress.sequences[seat]))
             at_losses = losses["sequences"][:, seat].copy()
             sides.append(Side(states["parent"][own], firsts, states["link"][own], at_losses))
-        links, chances = self._links[: progress.links].copy(), losses["chance"].copy()
+        links, chances = self._links[: progress.links].copy(), losses["chance"].flatten()
         return Tree(self._root, tuple(sides), chances, links, progress.nodes + 1, progress.longest)
 
 

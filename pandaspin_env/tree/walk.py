@@ -31,7 +31,7 @@ class Frame(Record):
 
     branch: int  # the one that led here
     visited: int  # how many of its own have been taken
-    chance: float = array(dtype=np.float64)  # of the outcomes on the way
+    chance: Array = array(1, dtype=np.float64)  # of the outcomes on the way
     sequences: Array = array(SEATS)  # each seat's last
     hashes: Array = array(SEATS, dtype=np.uint64)  # of each seat's history
     first: int  # at a decision, the sequence of its first action
@@ -73,7 +73,7 @@ class Path(Record):
 class Loss(Record):
     """A leaf at which the starter loses. Its wins are all the other leaves, so are not kept."""
 
-    chance: float = array(dtype=np.float64)
+    chance: Array = array(1, dtype=np.float64)
     sequences: Array = array(SEATS, dtype=np.int32)
 
 
@@ -126,7 +126,7 @@ def descend(
     if parent.chance == Chance.NOTHING:
         frame.sequences[parent.seat] = above.first + above.visited
     else:
-        frame.chance *= chance_of(parent, edition, frame.branch)
+        frame.chance[0] *= chance_of(parent, edition, frame.branch)
     above.visited += 1
     follow(point, edition, frame.branch, events, spare)
     if point.question != Question.OVER:
@@ -142,7 +142,7 @@ def note_leaf(point: Point, frame: Frame, progress: Progress, losses: Bytes) -> 
     progress.longest = max(progress.longest, point.totals[0], point.totals[1])
     if point.winner != 0:
         loss = opened(losses[progress.losses], Loss)
-        loss.chance = frame.chance
+        loss.chance[0] = frame.chance[0]
         loss.sequences[0], loss.sequences[1] = frame.sequences[0], frame.sequences[1]
         progress.losses += 1
 

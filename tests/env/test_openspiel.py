@@ -182,7 +182,9 @@ def test_a_playthrough_is_generated_and_replayed(name, tmp_path):
 @pytest.mark.parametrize("name", ["liars_dice", f"{OURS})"])
 def test_an_unsupported_observer_is_none(name):
     public = pyspiel.IIGObservationType(True, False, pyspiel.PrivateInfoType.NONE)
-    assert make_observation(pyspiel.load_game(name), public) is None
+    game, own = pyspiel.load_game(name), pyspiel.IIGObservationType(perfect_recall=True)
+    assert make_observation(game, public) is game.make_observer(public, {}) is None
+    assert game.make_observer(own, {}) is not None
 
 
 @pytest.mark.parametrize("name", ["kuhn_poker", f"{OURS})"])

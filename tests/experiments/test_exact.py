@@ -35,10 +35,11 @@ from pandaspin_experiments.exact import (
 )
 from pandaspin_experiments.studies.suite import TASKS, evaluate
 from support.designing import with_deck
+from support.processes import run_python
 from support.remembering import Historian, PlainHistorian
 from support.small_games import TINY_GAMES, UniformMoves, settings_of, tiny
 
-DATA = Path(__file__).with_name("data")
+STORED = Path(__file__).with_name("data") / "equilibrium-format-1.policy"
 SWAP = tiny("monkey")
 PREFERRED = [action_id(name) for name in ("activate", "offer", "take hidden", "fire-element")]
 TWELVE = [f"{suit}-{value}" for suit in ("fire", "wood") for value in range(3, 9)]
@@ -78,8 +79,11 @@ def test_chance_card_by_card_is_a_shuffled_deck():
         return b"".join(position.observe(seat, 40)["history"].tobytes() for seat in (0, 1))
 
     shuffled, record = Counter(), Game(seed=0, **settings).record() | {"starter": 0}
+    del record["edition_data"]
     for deck in permutations(cards):
-        played = Game.from_record(record | {"rounds": [{"mandate": "monkey", "deck": deck}]})
+        played = Game.from_record(
+            record | {"rounds": [{"mandate": "monkey", "deck": deck}]}, settings["edition"]
+        )
         played.advance()
         while played.to_move is not None:
             played.advance(action(played, played.to_move))
@@ -303,9 +307,24 @@ def test_a_commands_mistake_is_one_line(line, problem, tmp_path, monkeypatch, ca
 
 
 def test_a_stored_policy_of_format_1_still_plays_its_game():
-    agent = make(DATA / "equilibrium-format-1.policy")
+    agent = make(STORED)
     game = SmallGame(edition=agent.edition, mandate="monkey", panda="hungry")
     assert game.exploitability(agent).mean < 1e-4 < game.exploitability("random").mean
+
+
+def test_the_walk_gives_the_same_with_the_compiler_off():
+    """That also checks every index."""
+    script = f"""
+        from pandaspin_agents import make
+        from pandaspin_experiments.exact import SmallGame
+
+        agent = make({str(STORED)!r})
+        game = SmallGame(edition=agent.edition, mandate="monkey", panda="hungry")
+        print(game.exploitability(agent).mean, game.solve(0.01).value)
+    """
+    exploitability, value = map(float, run_python(script, NUMBA_DISABLE_JIT="1").split())
+    game = SmallGame(edition=make(STORED).edition, mandate="monkey", panda="hungry")
+    assert (exploitability, value) == pytest.approx((0, game.solve(0.01).value), abs=1e-4)
 
 
 def test_a_damaged_policy_is_refused(equilibrium, tmp_path):

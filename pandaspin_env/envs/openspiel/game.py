@@ -104,6 +104,12 @@ class PandaSpinGame(pyspiel.Game):
             return seeded.SEED_BYTES
         return cards.ROUND_CHANCES if self.episodes.setup.one_round else LONGEST
 
+    def make_observer(self, *args: Any, **kwargs: Any) -> Any:
+        """OpenSpiel's wrapper of `make_py_observer`; or None, as its own games give."""
+        given = (*args, *kwargs.values())
+        kind = next((each for each in given if isinstance(each, pyspiel.IIGObservationType)), None)
+        return self.make_py_observer(kind) and super().make_observer(*args, **kwargs)
+
     def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer | None:
         """An observer of the table and of one seat's cards; or None, for any other kind."""
         if params:
