@@ -35,10 +35,11 @@ test-lowest:
 		--constraint .venv-lowest/bounds.txt --editable "$(PACKAGE)" $(QUICK_TOOLS)
 	.venv-lowest/bin/pytest $(QUICK)
 
-# With the newest of each library. Name the newest Python that you have: make test-newest PYTHON=...
+# With the newest of each library. Name the newest Python that they have wheels for, as in
+# make test-newest PYTHON=python3.14
 test-newest:
 	$(PYTHON) -m venv --clear .venv-newest
-	.venv-newest/bin/python -m pip install --quiet --no-compile --prefer-binary \
+	.venv-newest/bin/python -m pip install --quiet --no-compile --only-binary :all: \
 		--editable "$(PACKAGE)" $(QUICK_TOOLS)
 	.venv-newest/bin/pytest $(QUICK)
 
