@@ -22,7 +22,7 @@ from pandaspin_experiments.training.networks.distributions import MaskedCategori
 from pandaspin_experiments.training.networks.export import to_numpy
 from pandaspin_experiments.training.networks.muon import orthogonal
 from pandaspin_experiments.training.run import Run
-from support.training import blank_curve, every_algo  # noqa: F401
+from support.training import blank_curve, drawn, every_algo  # noqa: F401
 
 TINY = TrainOptions(
     hidden=(16,), games=16, steps=8, samples=512, evaluate=(), evaluations=1, threads=1, quiet=True
@@ -39,7 +39,7 @@ def some_step(players=3):
 
 
 @every_algo
-def test_it_learns_to_beat_random_and_shows_it(algo, tmp_path):
+def test_it_learns_to_beat_random_and_shows_it(algo, tmp_path, drawn):  # noqa: F811
     options = TrainOptions(
         algo=algo,
         opponents=("random",),
@@ -63,6 +63,7 @@ def test_it_learns_to_beat_random_and_shows_it(algo, tmp_path):
     logs = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
     assert logs.Scalars("win_rate/random")[-1].value == pytest.approx(float(last["random"]))
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert drawn[-1].axes[0].lines[0].get_ydata()[-1] == float(last["random"])
     (record,) = load_records(tmp_path / "sample-game.json")
     assert Game.from_record(record).round >= 1
 
@@ -196,11 +197,11 @@ def test_the_distribution_is_a_categorical_over_the_legal_actions():
     scores = torch.randn(masks.shape, generator=generator)
     choices = MaskedCategorical(scores, masks)
     reference = torch.distributions.Categorical(logits=scores.masked_fill(masks == 0, -1e9))
-    drawn = torch.stack([choices.sample(generator) for _ in range(1000)])
-    assert torch.allclose(choices.log_prob(drawn[0]), reference.log_prob(drawn[0]), atol=1e-5)
+    actions = torch.stack([choices.sample(generator) for _ in range(1000)])
+    assert torch.allclose(choices.log_prob(actions[0]), reference.log_prob(actions[0]), atol=1e-5)
     assert torch.allclose(choices.entropy(), reference.entropy(), atol=1e-5)
     assert torch.equal(choices.best(), reference.mode)
-    shares = torch.nn.functional.one_hot(drawn, masks.shape[1]).float().mean(0)
+    shares = torch.nn.functional.one_hot(actions, masks.shape[1]).float().mean(0)
     assert torch.allclose(shares, reference.probs, atol=0.07)
 
 
