@@ -6,7 +6,7 @@ by bet, which is an action less `FIRST_BET`. `SUIT_OF` and `RANK_OF` are indexed
 """
 
 from .engine.encoding.history import EVENT_SIZE, Event
-from .engine.encoding.move_fields import CONTEXT_SIZE, MOVE_SIZE, Context, MoveRow
+from .engine.encoding.move_fields import CONTEXT_SIZE, MOVE_SIZE, Context, Holding, MoveRow
 from .engine.encoding.observation import (
     OBSERVATION_SIZE,
     POSITION_SIZE,
@@ -67,6 +67,7 @@ __all__ = [
     "WIDTH",
     "Context",
     "Event",
+    "Holding",
     "MoveRow",
     "Observation",
     "Position",

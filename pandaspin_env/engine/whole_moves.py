@@ -3,7 +3,7 @@
 from ..typing import Array, Bytes
 from .encoding.determinize import which
 from .encoding.move_fields import CONTEXT_SIZE
-from .encoding.moves import Trail, Walk, describe_decision
+from .encoding.moves import Trail, Walk, begin_walk, describe_decision
 from .encoding.observation import Observation
 from .encoding.reading import read
 from .jit.compiler import entry
@@ -40,6 +40,7 @@ def describe_games(
 ) -> int:
     """Describe games for as long as their moves fit in the rows. Return the first left out."""
     edition, walk, trail, used = opened(packed, PackedEdition), blank(Walk), blank(Trail), 0
+    begin_walk(edition, walk)
     for game in range(start, stop):
         state, count = opened(games[game], State), 0
         if state.question == Question.OVER:

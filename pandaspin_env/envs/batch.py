@@ -103,6 +103,7 @@ class BatchEnv:
 
     # What a batch stored before these existed has.
     history, _unseeded = 0, False
+    _listed: tuple[Array, Array] | None  # the counts and actions of `moves`, until the next step
 
     def __init__(
         self,
@@ -251,7 +252,7 @@ class BatchEnv:
         batched.look_at_games(games, self.edition.packed, rows, seats, observations, masks)
         if final:
             masks[:] = 0
-        seen = {"observation": observations, "action_mask": masks}
+        seen: dict[str, Bytes] = {"observation": observations, "action_mask": masks}
         if self.history:
             part = batched.FINISHED if final else batched.LIVE
             seen["history"] = rings = np.empty((len(rows), self.history, EVENT_SIZE), np.int8)
@@ -289,7 +290,7 @@ class BatchEnv:
 
     def _make_transients(self) -> None:
         self._lock = threading.RLock()
-        self._listed: tuple[Array, Array] | None = None  # the counts and actions of `moves`
+        self._listed = None
 
     def _draw_seeds(self) -> None:
         """As late as can be, so that copies of an unseeded batch deal different games."""

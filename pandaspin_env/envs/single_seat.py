@@ -16,6 +16,8 @@ from .aec import PandaSpinEnv, option
 from .opponents import Lineup
 from .seating import LEARNER, Opponents, reseed, seated
 
+__all__ = ["SingleSeatEnv"]
+
 
 class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
     """`PandaSpin-v0`: the learner plays seat 0, and the opponents move inside `step`.

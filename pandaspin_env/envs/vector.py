@@ -18,6 +18,8 @@ from .batch import as_flags
 from .seating import Opponents
 from .single_seat_batch import SingleSeatBatch, Turn, refuse_records
 
+__all__ = ["PandaSpinVectorEnv"]
+
 Observations = dict[str, Bytes]
 Seeds = int | Sequence[int | None] | None
 

@@ -13,6 +13,7 @@ from ..engine.encoding.observation import OBSERVATION_SIZE, POSITION_SIZE
 from ..engine.jit.primitives import bits, each, opened
 from ..engine.rules.actions import ACTIONS
 from ..engine.rules.cards import CARDS, NONE, SUITS
+from ..engine.rules.rounds import mandates_to_come
 from ..engine.rules.state import MIN_SUITS, Question, Settings
 from ..formats.editions import Edition
 from ..formats.names import SUIT_NAMES, TILE_NAMES
@@ -95,7 +96,7 @@ class Node:
         point = self._point
         if not (point.abilities or point.variant):
             return [NONE]
-        return list(bits(point.mandates & ~point.mandates_seen or point.mandates))
+        return list(bits(mandates_to_come(point)))
 
     def next_round(self, mandate: int) -> "Node":
         """The node at which a round's first card is dealt."""

@@ -7,7 +7,7 @@ from ..rules.bets import KIND, LENGTH, TOP, WIDTH
 from ..rules.cards import ELEMENTS, NONE, OF_RANK, RANK_OF, SUIT_SIZE, Ability
 from ..rules.edition import BLUE, PackedEdition
 from ..rules.state import Question, State, clockwise, hand_size, hidden, pile_size
-from .holdings import clipped, count_blue_side, count_returning
+from .holdings import add_blue_side, clipped, count_returning
 from .move_fields import Context
 from .observe import unseen
 from .verbs import is_mid_move
@@ -61,7 +61,7 @@ def show_opponent(state: State, edition: PackedEdition, steps: int, context: Con
     for card in each(without(without(shown, ELEMENTS), state.blue)):
         values[RANK_OF[card]] += 1
     for card in each(among(shown, state.blue)):
-        count_blue_side(edition, card, 1, values, context.public_symbols[place])
+        add_blue_side(edition, card, values, context.public_symbols[place])
     count_returning(
         state, edition, seat, context.returning_values[place], context.returning_symbols[place]
     )

@@ -79,6 +79,12 @@ def mark(words: Sequence[int] | Array, flags: Bytes) -> None:
     flags[:] = [int(words[index // WORD]) >> index % WORD & 1 for index in range(len(flags))]
 
 
+def differences(one: Bytes, other: Bytes, start: int) -> int:
+    """A bit for each of the WORD bytes from `start` in which two arrays differ."""
+    unequal = one[start : start + WORD] != other[start : start + WORD]
+    return int.from_bytes(np.packbits(unequal, bitorder="little"), "little")
+
+
 def prefetch(data: Bytes, size: int) -> None:
     """Have the processor fetch the first bytes, which are about to be written."""
 
@@ -109,6 +115,7 @@ type_callable(each)(lambda _: lambda words: _Members(2 * WORD))
 type_callable(each_downward)(lambda _: lambda words: _Members(2 * WORD, downward=True))
 type_callable(wipe)(lambda _: lambda data, size: types.none)
 type_callable(mark)(lambda _: lambda words, flags: types.none)
+type_callable(differences)(lambda _: lambda one, other, start: types.uint64)
 type_callable(prefetch)(lambda _: lambda data, size: types.none)
 type_callable(opened)(lambda _: lambda data, layout: layout.instance_type)
 type_callable(blank)(lambda _: lambda layout: layout.instance_type)
@@ -162,7 +169,9 @@ def _opened(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @lower_builtin(blank, types.TypeRef)
 def _blank(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    record = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))
+    # Not `alloca_once`, which also stores a zero record: LLVM takes minutes over a large one.
+    with builder.goto_entry_block():
+        record = builder.alloca(context.get_data_type(signature.return_type))
     record.align = 16
     cgutils.memset(builder, record, cgutils.intp_t(signature.return_type.size), 0)
     return record
@@ -188,6 +197,15 @@ def _mark(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         place = builder.bitcast(cgutils.gep(builder, data, start), flags.type.as_pointer())
         builder.store(flags, place, align=1)
     return context.get_dummy_value()
+
+
+@lower_builtin(differences, types.Array, types.Array, types.Integer)
+def _differences(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    lanes, vectors = ir.VectorType(ir.IntType(8), WORD).as_pointer(), []
+    for kind, array in zip(signature.args[:2], args, strict=False):
+        place = builder.gep(_data(context, builder, kind, array), [args[2]])
+        vectors.append(builder.load(builder.bitcast(place, lanes), align=1))
+    return builder.bitcast(builder.icmp_unsigned("!=", *vectors), ir.IntType(WORD))
 
 
 @lower_builtin(prefetch, types.Array, types.Integer)

@@ -48,13 +48,17 @@ def set_up(state: State, edition: PackedEdition, settings: Settings, seed: int) 
 
 
 @kernel
+def mandates_to_come(state: State) -> int:
+    """One bit each. Drawing one of these is the same as keeping a shuffled deck of them."""
+    return state.mandates & ~state.mandates_seen or state.mandates
+
+
+@kernel
 def shuffle_round(state: State, edition: PackedEdition) -> None:
     """Turn the next mandate card and shuffle the deck."""
     state.mandate = NONE
     if state.abilities or state.variant:
-        # Drawing one of those not yet seen is the same as keeping a shuffled deck of them.
-        to_come = state.mandates & ~state.mandates_seen
-        state.mandate = random_bit(state.stream, to_come if to_come else state.mandates)
+        state.mandate = random_bit(state.stream, mandates_to_come(state))
     state.deck_size = 0
     stack(state, in_play(state, edition))
     shuffle(state.stream, state.deck, 0, state.deck_size)
