@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from pandaspin_experiments.training import TrainOptions, report
 from pandaspin_experiments.training.folder import Folder
 
-ALGOS = ["maskable-ppo", "selfplay-ppo", "dmc"]
+ALGOS = ["maskable-ppo", "selfplay-ppo", "dmc", "move-ppo"]
 TINY = {"hidden": (8,), "games": 16, "steps": 8, "threads": 1, "evaluate": (), "evaluations": 1}
 FLAGS = ["--hidden", "8", "--games", "16", "--steps", "8", "--threads", "1", "--evaluations", "1"]
 every_algo = pytest.mark.parametrize("algo", ALGOS)

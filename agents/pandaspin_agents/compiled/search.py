@@ -56,6 +56,39 @@ def search_actions(
                 actions[row] = search(root, edition, ratings, scratch, seeds[row], budget)
 
 
+@entry
+def winning_chances(
+    observations: Bytes, masks: Bytes, packed: Bytes, actions: Array, deals: int, chances: Array
+) -> None:
+    """Add each row's chance of winning after its legal action, over the same few redeals."""
+    edition, root, state = opened(packed, PackedEdition), blank(State), blank(State)
+    ratings, scratch = blank(Ratings), blank(Ratings)
+    for row in range(len(actions)):
+        if read_with_mask(observations[row], masks[row], edition, root):
+            rate(root, edition, ratings)
+            for seed in range(deals):
+                won = simulate(root, edition, ratings, scratch, actions[row], seed, state)
+                chances[row] += won / deals
+
+
+@kernel
+def simulate(
+    root: State,
+    edition: PackedEdition,
+    ratings: Ratings,
+    scratch: Ratings,
+    action: int,
+    seed: int,
+    state: State,
+) -> float:
+    """The mover's prospects after the action and the rest of the round, in one redeal."""
+    copy_record(root, state)
+    redeal(state, edition, root.seat, seed)
+    follow(state, edition, ratings, action)
+    play_out(state, edition, scratch)
+    return prospects(state, root.seat)
+
+
 @kernel
 def search(
     root: State, edition: PackedEdition, ratings: Ratings, scratch: Ratings, seed: int, budget: int
@@ -69,11 +102,10 @@ def search(
         for _ in range(max(1, budget // stages // race.size)):
             race.seed, race.deals = next_seed(race.seed), race.deals + 1
             for place in range(race.size):
-                copy_record(root, state)
-                redeal(state, edition, root.seat, race.seed)
-                follow(state, edition, ratings, race.actions[place])
-                play_out(state, edition, scratch)
-                race.wins[place] += prospects(state, root.seat)
+                action = race.actions[place]
+                race.wins[place] += simulate(
+                    root, edition, ratings, scratch, action, race.seed, state
+                )
         rank(race, ratings)
         race.size = (race.size + 1) // 2
     return race.actions[0]

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from pandaspin_env.engine.encoding.determinize import declared_bet, standing_bet, which
+from pandaspin_env.engine.encoding.holdings import add_blue_side
 from pandaspin_env.engine.encoding.observation import QUESTIONS, Position
 from pandaspin_env.engine.jit.compiler import entry, kernel
 from pandaspin_env.engine.jit.layout import Record, array
 from pandaspin_env.engine.jit.primitives import bits, blank, copy_record, ones, opened
 from pandaspin_env.engine.rules.actions import MAX_PLAYERS
 from pandaspin_env.engine.rules.bets import KIND, LENGTH, LOW, TOP, WIDTH, Kind
-from pandaspin_env.engine.rules.cards import CARDS, NONE, RANK_OF, SYMBOLS, VALUES, Symbol
+from pandaspin_env.engine.rules.cards import CARDS, NONE, RANK_OF, SYMBOLS, VALUES
 from pandaspin_env.engine.rules.edition import BLUE, WHITE, PackedEdition
 from pandaspin_env.engine.rules.payment import stretch_tops
 from pandaspin_env.typing import Array, Bytes
@@ -58,7 +59,7 @@ class Common(Record):
     width: Array = small(len(COUNT_STEPS))
 
 
-class Seat(Common):
+class SeatRow(Common):
     white: Array = small(CARDS)
     blue: Array = small(VALUES)
     copies: Array = small(VALUES, len(COUNT_STEPS))
@@ -90,9 +91,17 @@ class Tally(Record):
 def seat_rows(positions: Bytes, packed: Bytes) -> tuple[Bytes, Array]:
     """Each position's rows, from the seat to move, and how many each has."""
     players = positions[:, Position.place("seated")].sum(axis=1)
-    rows = Seat.zeros(players.sum())
+    rows = SeatRow.zeros(players.sum())
     describe(positions, packed, rows)
     return rows, players
+
+
+def before_the_deal() -> Bytes:
+    """A row with 1 in the fields that are known before a round's mandate and cards, and else 0."""
+    known = SeatRow.zeros()
+    for name in ("players", "variant", "spinning", "last_round", "short", "starter", "turn"):
+        known[SeatRow.place(name)] = 1
+    return known
 
 
 @entry
@@ -104,8 +113,8 @@ def describe(positions: Bytes, packed: Bytes, rows: Bytes) -> None:
         describe_common(view, edition, bet, common)
         for seat in range(MAX_PLAYERS):
             if view.seated[seat]:
-                copy_record(common, opened(rows[row], Seat))
-                describe_seat(view, edition, bet, seat, opened(rows[row], Seat))
+                copy_record(common, opened(rows[row], SeatRow))
+                describe_seat(view, edition, bet, seat, opened(rows[row], SeatRow))
                 row += 1
 
 
@@ -136,7 +145,9 @@ def describe_common(view: Position, edition: PackedEdition, bet: int, common: Co
 
 
 @kernel
-def describe_seat(view: Position, edition: PackedEdition, bet: int, seat: int, row: Seat) -> None:
+def describe_seat(
+    view: Position, edition: PackedEdition, bet: int, seat: int, row: SeatRow
+) -> None:
     tally, paying = blank(Tally), view.due > 0
     describe_cards(view, edition, seat, tally, row)
     cards = int(view.hand_sizes[seat])
@@ -176,7 +187,7 @@ def likely_answers(tally: Tally, bet: int, inverted: int) -> int:
 
 @kernel
 def describe_cards(
-    view: Position, edition: PackedEdition, seat: int, tally: Tally, row: Seat
+    view: Position, edition: PackedEdition, seat: int, tally: Tally, row: SeatRow
 ) -> None:
     mandate = which(view.mandate)
     herald = NONE if mandate == NONE else edition.herald_value[mandate]
@@ -204,12 +215,3 @@ def describe_cards(
             row.returning[value] = 0
         for symbol in range(SYMBOLS):
             row.returning_symbols[symbol] = 0
-
-
-@kernel
-def add_blue_side(edition: PackedEdition, card: int, values: Array, symbols: Array) -> None:
-    values[edition.value[BLUE, card]] += edition.copies[BLUE, card]
-    symbols[Symbol.BAMBOO.value] += edition.bamboo[card]
-    symbols[Symbol.PANDA.value] += edition.pandas[card]
-    symbols[Symbol.FIRE.value] += edition.fires[card]
-    symbols[Symbol.WATER.value] += edition.water[BLUE, card]

@@ -16,6 +16,7 @@ from pandaspin_env.typing import Array, FilePath
 
 from .architecture import Architecture, Critic, Policy, Role, Stored
 from .critic import SeatCritic
+from .move_network import MoveNetwork
 from .network import Network
 
 __all__ = ["ARCHITECTURES", "Checkpoint", "CheckpointError"]
@@ -23,6 +24,7 @@ __all__ = ["ARCHITECTURES", "Checkpoint", "CheckpointError"]
 ARCHITECTURES: dict[str, type[Architecture]] = {
     "perceptron": Network,
     "seat-critic": SeatCritic,
+    "move-scorer": MoveNetwork,
 }
 """The kinds of network, by the name that a checkpoint stores. Add an entry for a new kind."""
 

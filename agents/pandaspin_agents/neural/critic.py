@@ -8,7 +8,7 @@ import numpy as np
 from pandaspin_env import Edition
 from pandaspin_env.typing import Array, Bytes
 
-from ..compiled.seat_features import Seat, seat_rows
+from ..compiled.seat_features import SeatRow, seat_rows
 from .architecture import Stored
 from .network import Layer, dense, layer_tensors, read_layers
 
@@ -37,5 +37,5 @@ class SeatCritic:
 
     @classmethod
     def from_stored(cls, stored: Stored) -> Self:
-        own = read_layers(stored, "own.", Seat.nbytes)
+        own = read_layers(stored, "own.", SeatRow.nbytes)
         return cls(own, read_layers(stored, "joint.", 2 * len(own[-1].bias), {1}))

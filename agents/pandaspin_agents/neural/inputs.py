@@ -1,6 +1,6 @@
 """An observation as the inputs of a network, each from 0 to 1."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -41,12 +41,17 @@ EDGES = {
 def ramps(secrets: bool = False) -> Ramps:
     """The inputs for an observation's summary. `secrets` appends the opponents' hidden cards."""
     names = [*Summary.fields, *(["hidden_values"] if secrets else [])]
+    return ramps_of(Position, EDGES, names)
+
+
+def ramps_of(layout: Any, edges: Mapping[str, Sequence[int]], names: Sequence[str] = ()) -> Ramps:
+    """The inputs for some fields of a layout, or for all of them."""
     index, start, stop = np.array(
         [
             (index, start, stop)
-            for name in names
-            for index in range(Position.nbytes)[Position.place(name)]
-            for start, stop in pairwise(EDGES.get(name, (0, Position.fields[name].high)))
+            for name in names or layout.fields
+            for index in range(layout.nbytes)[layout.place(name)]
+            for start, stop in pairwise(edges.get(name, (0, layout.fields[name].high)))
         ]
     ).T
     return Ramps(index.copy(), start.astype(np.float32), (1 / (stop - start)).astype(np.float32))

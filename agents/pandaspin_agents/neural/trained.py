@@ -10,6 +10,7 @@ from pandaspin_env.typing import Array, Bytes, FilePath
 
 from ..policy import NetworkAgent, tempered
 from .checkpoints import SHIPPED, Checkpoint
+from .move_network import MoveNetwork
 from .rollouts import Rollouts
 
 REDEALS = 64
@@ -20,11 +21,11 @@ class EditionWarning(UserWarning):
 
 
 class TrainedAgent(NetworkAgent):
-    """Plays a checkpoint whose network scores actions.
+    """Plays a checkpoint whose network scores actions or whole moves.
 
     Args:
         seed: Seeds its draws, if it is given a temperature.
-        edition: The edition that it will play. If it learned another, it warns once.
+        edition: The edition that it will play. One that scores actions warns once of new cards.
         checkpoint: The network. None is the shipped `ppo`.
     """
 
@@ -54,8 +55,10 @@ class TrainedAgent(NetworkAgent):
         return self.checkpoint.critic is None  # dmc
 
     def _logits(self, observations: Bytes, masks: Bytes, temperature: float) -> Array:
-        scores = self.checkpoint.policy.scores(observations, masks, self.edition)
-        return tempered(scores, temperature)
+        policy = self.checkpoint.policy
+        if isinstance(policy, MoveNetwork):  # its temperature applies to whole moves
+            return policy.logits(observations, masks, self.edition, temperature)
+        return tempered(policy.scores(observations, masks, self.edition), temperature)
 
     def _values(self, observations: Bytes, masks: Bytes) -> Array:
         critic, values = self.checkpoint.critic, np.zeros(len(masks))
@@ -70,7 +73,8 @@ class TrainedAgent(NetworkAgent):
 
     def _warn_if_new(self) -> None:
         learned, edition = self.checkpoint, self.edition
-        if edition.fingerprint not in self._warned_of:
+        reads_cards = isinstance(learned.policy, MoveNetwork)
+        if not reads_cards and edition.fingerprint not in self._warned_of:
             self._warned_of.add(edition.fingerprint)
             warnings.warn(
                 f"this agent was trained on the edition {learned.edition!r} "

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..options import DealOptions, EditionOption, named_agent, parse
 from ..studies import study_algorithms, study_mandates
-from ..studies.algorithms import ALGORITHMS, DEFAULT_TASKS
+from ..studies.algorithms import DEFAULT_ALGORITHMS, DEFAULT_TASKS
 from .measuring import INCIDENTAL, RunOptions, measure
 
 
@@ -20,7 +20,7 @@ class Algorithms(RunOptions, EditionOption):
     """Training runs of each algorithm on each task."""
     tasks: tuple[str, ...] = DEFAULT_TASKS
     """Tasks of the suite, such as small-v0, two-player-v0 and four-player-v0."""
-    algorithms: tuple[str, ...] = ALGORITHMS
+    algorithms: tuple[str, ...] = DEFAULT_ALGORITHMS
     """The trainers to run. With none, only the agents are scored."""
     agents: tuple[str, ...] = ()
     """Agents to add to the table. Those given as NAME=AGENT with one NAME are its seeds."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -26,13 +26,13 @@ from ..reporting.reports import Row
 from ..tournaments.entrants import Entrant, enter, enter_all
 from ..tournaments.tables import sample_play
 from ..training import TrainOptions
-from ..training.options import SELF, Algo
+from ..training.options import SELF
 from . import training_jobs
 from .algorithms_report import AlgorithmStudy
 from .suite import TASKS, task_named
 from .training_jobs import sample_training
 
-ALGORITHMS: tuple[str, ...] = get_args(Algo)
+DEFAULT_ALGORITHMS = ("maskable-ppo", "selfplay-ppo", "dmc")
 DEFAULT_TASKS = ("small-v0", "unseen-mandates-v0")
 CURVE_POINTS = 6
 CURVE_DEALS = 400
@@ -43,7 +43,7 @@ def study_algorithms(
     seeds: int = 3,
     *,
     tasks: Sequence[str] = DEFAULT_TASKS,
-    algorithms: Sequence[str] = ALGORITHMS,
+    algorithms: Sequence[str] = DEFAULT_ALGORITHMS,
     agents: Iterable[Any] | Mapping[str, Any] = (),
     edition: Edition | FilePath | None = None,
     out: FilePath | None = None,

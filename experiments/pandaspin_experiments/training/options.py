@@ -113,6 +113,8 @@ class TrainOptions(GameOptions):
     """What selfplay-ppo's critic sees: the mover's observation; also the opponents' hidden values,
     from state(); or all of state(), seat by seat, which is slower and learns more. By default
     state, or what the critic of --start-from saw."""
+    ratings: bool = True
+    """move-ppo also reads the heuristic's rating of each move, and at first plays like it."""
 
     evaluate: tuple[Rival, ...] = ("random", "greedy", "heuristic", "ppo")
     """The agents that the curve is measured against."""

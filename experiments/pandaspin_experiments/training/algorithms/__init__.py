@@ -26,11 +26,22 @@ class Algorithm:
     stochastic: bool = True
 
 
-Algo = Literal["maskable-ppo", "selfplay-ppo", "dmc"]
+Algo = Literal["maskable-ppo", "selfplay-ppo", "dmc", "move-ppo"]
 ALGORITHMS = {
     "maskable-ppo": Algorithm(opponents=("greedy",), mixed=False, torchrun=False),
     "selfplay-ppo": Algorithm(),
     "dmc": Algorithm(stochastic=False),
+    "move-ppo": Algorithm(
+        {
+            "hidden": (128, 48),
+            "games": 1024,
+            "steps": 16,
+            "epochs": 1,
+            "learning_rate": 6e-3,
+            "entropy": 0.03,
+            "gae_lambda": 0.7,
+        }
+    ),
 }
 """By name. The module has the same name, with `_` for `-`."""
 USERS_OWN = Algorithm(stochastic=False)

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from pandaspin_agents import advantages
 from pandaspin_agents.neural.inputs import ramps
-from pandaspin_env.constants import MAX_PLAYERS, OBSERVATION_SIZE
+from pandaspin_env.constants import OBSERVATION_SIZE
 
 from ..arena import Arena
 from ..networks.critics import PlainCritic, SeatsCritic
@@ -20,6 +20,7 @@ from ..networks.distributions import MaskedCategorical
 from ..networks.export import take_policy, to_numpy
 from ..networks.models import ActionLayer, Inputs, half_precision, perceptron
 from ..networks.muon import optimisers
+from ..networks.seat_values import clockwise
 from ..run import Run
 
 CLIP = 0.2
@@ -100,12 +101,6 @@ def collect(model: ActorCritic, arena: Arena, run: Run, generator: torch.Generat
     run.note(explained=1 - own.var() / returns[:, 0].var().clamp(min=1e-8))
     positions, masks, actions, log_probs = map(torch.cat, zip(*steps, strict=True))
     return Samples(positions, masks, actions, log_probs, own, returns)
-
-
-def clockwise(seats: Tensor, players: Tensor) -> Tensor:
-    """[games, 5]: the seats, from the one to move. The empty ones stay in their places."""
-    steps = torch.arange(MAX_PLAYERS, device=seats.device)
-    return torch.where(steps < players[:, None], (seats[:, None] + steps) % players[:, None], steps)
 
 
 def loss(model: ActorCritic, batch: Samples, run: Run) -> Tensor:

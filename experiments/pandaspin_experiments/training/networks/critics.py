@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from pandaspin_agents.compiled.seat_features import Seat, seat_rows
+from pandaspin_agents.compiled.seat_features import SeatRow, seat_rows
 from pandaspin_agents.neural.critic import SeatCritic
 from pandaspin_agents.neural.inputs import ramps
 from pandaspin_agents.neural.network import Network
@@ -12,6 +12,7 @@ from pandaspin_env.constants import MAX_PLAYERS
 
 from .export import alike, from_numpy, layers_of, take_critic, warn_of_new_critic
 from .models import Inputs, hidden_layers, perceptron
+from .seat_values import values_by_seat
 
 
 class PlainCritic(nn.Module):
@@ -40,19 +41,13 @@ class SeatsCritic(nn.Module):
         super().__init__()
         width = max(hidden[-1] // 2, 1)  # it runs once for each seat
         self.edition, self.head = edition, nn.Linear(width, 1)
-        self.own = hidden_layers(Seat.nbytes, [width, width])
+        self.own = hidden_layers(SeatRow.nbytes, [width, width])
         self.joint = perceptron(2 * width, [width, width], self.head)
 
     def forward(self, positions: Tensor) -> Tensor:
         described = seat_rows(positions.numpy(), self.edition.packed)
         rows, players = (torch.from_numpy(part).to(self.head.weight.device) for part in described)
-        games, own = torch.repeat_interleave(players), self.own(rows.float())
-        total = own.new_zeros(len(players), own.shape[1]).index_add(0, games, own)
-        mean = (total / players[:, None]).index_select(0, games)
-        scores = self.joint(torch.cat([own, mean], 1))[:, 0].float()
-        seated = torch.arange(MAX_PLAYERS, device=rows.device) < players[:, None]
-        values = scores.new_zeros(seated.shape).masked_scatter(seated, scores)
-        return (values - values.sum(1, keepdim=True) / players[:, None]) * seated  # zero-sum
+        return values_by_seat(self.own(rows.float()), players, self.joint)
 
     def export(self) -> SeatCritic:
         return SeatCritic(layers_of(list(self.own)[:-1]), layers_of(self.joint))

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from .models import half_precision
+from .move_scorer import SparseLayer
 
 MOMENTUM = 0.9
 WEIGHT_DECAY = 0.02
@@ -48,7 +49,7 @@ def orthogonal(matrix: Tensor) -> Tensor:
 
 def optimisers(model: nn.Module, heads: Sequence[nn.Module]) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers' weights, and Adam for the heads and the biases."""
-    layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear)]
+    layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear | SparseLayer)]
     hidden = [layer.weight for layer in layers if layer not in heads]
     rest = [weight for weight in model.parameters() if not any(weight is each for each in hidden)]
     return [Muon(hidden), torch.optim.Adam(rest, betas=(0.9, 0.99), eps=1e-6)]

@@ -1,0 +1,123 @@
+"""The network that scores whole moves."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from pandaspin_env import Edition, Moves, describe_moves
+from pandaspin_env.constants import ACTIONS, CONTEXT_SIZE, MOVE_SIZE, Holding
+from pandaspin_env.typing import Array, Bytes
+
+from ..base import misfit
+from ..compiled.move_ratings import UNIT, Rating, rate_moves
+from ..policy import tempered
+from .architecture import Stored
+from .network import Layer, Ramps, dense, layer_tensors, read_layers
+from .sparse_inputs import SparseInputs
+
+ROW_SIZE = MOVE_SIZE + Rating.nbytes
+
+
+def rows_of(moves: Moves, observations: Bytes, edition: Edition, ratings: bool) -> Bytes:
+    """Each move's features, and then the heuristic's rating of it, or zeros."""
+    rated = Rating.zeros(len(moves.features))
+    if ratings:
+        rate_moves(
+            np.ascontiguousarray(observations), moves.counts, moves.actions, edition.packed, rated
+        )
+    return np.hstack([moves.features, rated])
+
+
+@dataclass(frozen=True)
+class MoveNetwork:
+    """The architecture `move-scorer`: one score for each whole move, from its row and its context.
+
+    `context` turns the context into a vector. `move` adds the row's first layer to that, and goes
+    on to the score. There is a ReLU between each two layers.
+    """
+
+    context_ramps: Ramps
+    context: tuple[Layer, ...]
+    move_ramps: Ramps
+    move: tuple[Layer, ...]
+    prior: float | None
+    """How much of the heuristic's rating is added to the score. None if it reads no ratings."""
+
+    @property
+    def hidden(self) -> tuple[int, ...]:
+        """The widths of a move's hidden layers."""
+        return tuple(len(layer.bias) for layer in self.move[:-1])
+
+    def __call__(self, moves: Moves, observations: Bytes, edition: Edition) -> Array:
+        """A score for each of the observations' moves. A softmax over a game's is the policy."""
+        (context_inputs, context_vectors), (move_inputs, move_vectors) = self._first_layers
+        signal = context_inputs.layer(moves.context, context_vectors, self.context[0].bias)
+        hands = moves.context[:, : Holding.nbytes]
+        starts = move_inputs.layer(hands, move_vectors, self.move[0].bias)
+        starts += dense(self.context[1:], np.maximum(signal, 0))
+        rows = rows_of(moves, observations, edition, self.prior is not None)
+        signal = move_inputs.products(rows, hands, moves.games, move_vectors, starts)
+        scores = dense(self.move[1:], np.maximum(signal, 0, out=signal))[:, 0]
+        return scores + np.float32((self.prior or 0) / UNIT) * rows[:, MOVE_SIZE]
+
+    def scores(self, observations: Bytes, masks: Bytes, edition: Edition) -> Array:
+        return self.logits(observations, masks, edition, 1)
+
+    def logits(
+        self, observations: Bytes, masks: Bytes, edition: Edition, temperature: float
+    ) -> Array:
+        """Each action's log-probability, up to a constant; at 0, its best move's score."""
+        moves = describe_moves(observations, edition)
+        scores = self(moves, observations, edition).astype(float)
+        places = moves.games * ACTIONS + moves.actions[:, 0]
+        best = np.full(masks.size, -np.inf)
+        np.maximum.at(best, places, scores)
+        logits = best.reshape(masks.shape)
+        if (np.isinf(logits) & (masks != 0)).any():
+            raise misfit(edition)
+        logits = np.where(masks, logits, -np.inf)
+        if temperature == 0:
+            return logits
+        shares = np.bincount(places, np.exp((scores - best[places]) / temperature), masks.size)
+        return tempered(logits, temperature) + np.log(shares.clip(1)).reshape(masks.shape)
+
+    def to_stored(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        tensors: dict[str, Array] = {}
+        parts = {
+            "context": (self.context_ramps, self.context),
+            "move": (self.move_ramps, self.move),
+        }
+        for name, (ramps, layers) in parts.items():
+            tensors |= {f"{name}.{key}": values for key, values in ramps._asdict().items()}
+            tensors |= layer_tensors(f"{name}.", layers)
+        if self.prior is not None:
+            tensors["prior"] = np.array([self.prior], np.float32)
+        return tensors, {}
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Self:
+        context_ramps, move_ramps = (_ramps(stored, name) for name in ("context", "move"))
+        move = read_layers(stored, "move.", len(move_ramps.index), {1})
+        context = read_layers(stored, "context.", len(context_ramps.index), {len(move[0].bias)})
+        prior = stored.array("prior", 1).item() if "prior" in stored.tensors else None
+        network = cls(context_ramps, context, move_ramps, move, prior)
+        if min(len(context), len(move)) < 2 or not network._first_layers:
+            raise ValueError("a move scorer has at least two layers in each part")
+        return network
+
+    @cached_property
+    def _first_layers(self) -> list[tuple[SparseInputs, Array]]:
+        inputs = (
+            SparseInputs(self.context_ramps, CONTEXT_SIZE),
+            SparseInputs(self.move_ramps, ROW_SIZE),
+        )
+        weights = self.context[0].weight, self.move[0].weight
+        return [(each, each.vectors(weight)) for each, weight in zip(inputs, weights, strict=True)]
+
+
+def _ramps(stored: Stored, name: str) -> Ramps:
+    index = stored.array(f"{name}.index", None)
+    start, slope = (stored.array(f"{name}.{key}", len(index)) for key in ("start", "slope"))
+    return Ramps(index.astype(np.int64), start, slope)

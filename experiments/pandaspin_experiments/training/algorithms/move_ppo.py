@@ -1,0 +1,183 @@
+"""Self-play PPO over whole moves.
+
+One small network scores each legal move by the hand that it leaves, and a softmax over the scores
+is the policy. A critic that sees every hand values the position for each seat. Three things differ
+from plain PPO, each to learn more from a second of CPU:
+
+- The luck of the next deal is kept out of a round's returns.
+- The policy is fitted only to the decisions with the largest advantages.
+- In those, the moves that the policy has all but ruled out are not scored again.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pandaspin_agents import advantages
+from pandaspin_agents.compiled.seat_features import before_the_deal, seat_rows
+from pandaspin_agents.neural.move_network import rows_of
+from pandaspin_env.constants import OBSERVATION_SIZE, Position
+from pandaspin_env.typing import Array, Bytes
+
+from ..arena import Arena
+from ..networks.distributions import RaggedCategorical
+from ..networks.move_scorer import MoveScorer, SparseSeats
+from ..networks.muon import optimisers
+from ..networks.ragged import Ragged
+from ..networks.seat_values import clockwise
+from ..run import Run
+
+CLIP = 0.2
+POLICY_SHARE = 0.35  # of the decisions
+RULED_OUT = -7.0  # a log-probability
+
+
+class ActorCritic(nn.Module):
+    def __init__(self, hidden: tuple[int, ...], ratings: bool) -> None:
+        super().__init__()
+        self.policy, self.critic = MoveScorer(hidden, ratings), SparseSeats(hidden)
+
+
+class Decisions(NamedTuple):
+    """What the policy is fitted to."""
+
+    context: Tensor
+    moves: Ragged
+    chosen: Tensor
+    """The place of the move that was made, among the decision's."""
+    log_probs: Tensor
+    advantages: Tensor
+
+
+class Positions(NamedTuple):
+    """What the critic is fitted to."""
+
+    seats: Ragged
+    returns: Tensor
+    """For each seat, from the one to move."""
+
+
+def train(run: Run) -> None:
+    with run.seeded():
+        model = ActorCritic(run.hidden, run.options.ratings).to(run.device)
+    policy, critic = model.policy, model.critic
+    if run.start:
+        policy.take(run.start.policy)
+        critic.take(run.start.critic)
+    steppers = optimisers(model, [policy.head, critic.head])
+    run.attach(model, steppers, lambda: (policy.export(), critic.export()))
+    arena = Arena(run.options, run.opponents, run.draw_seed())
+
+    while run.going():
+        generator = torch.Generator(run.device).manual_seed(run.draw_seed())
+        decisions, positions = collect(model, arena, run, generator)
+        sizes = decisions.advantages.abs() * (decisions.moves.counts > 1)
+        largest = sizes.topk(math.ceil(POLICY_SHARE * len(sizes)), sorted=False).indices
+        for batch in run.minibatches(len(positions.returns), generator):
+            share = batch[batch < len(largest)]
+            fitted = largest[share] if len(share) else largest[:1]
+            loss = policy_loss(policy, decisions, fitted, run)
+            run.descend(loss + value_loss(critic, positions, batch, run))
+        run.count(len(sizes))
+
+
+@torch.no_grad()
+def collect(
+    model: ActorCritic, arena: Arena, run: Run, generator: torch.Generator
+) -> tuple[Decisions, Positions]:
+    """Play some whole moves in every game."""
+    looks, steps, outcomes = [arena.look()], [], []
+    for _ in range(run.options.steps):
+        moves, observations = arena.moves(), looks[-1].positions[:, :OBSERVATION_SIZE]
+        rows = rows_of(moves, observations, run.edition, run.options.ratings)
+        context, legal = run.tensor(moves.context), Ragged(*map(run.tensor, (rows, moves.counts)))
+        policy = distribution(model.policy, context, legal)
+        chosen = policy.sample(generator)
+        outcomes.append(arena.play_moves((chosen - legal.starts).cpu().numpy(), run.now.points))
+        looks.append(arena.look())
+        steps.append((context, *without_ruled_out(legal, policy, chosen)))
+
+    context, kept, counts, chosen, log_probs = map(torch.cat, zip(*steps, strict=True))
+    states, _, seats = zip(*looks, strict=True)
+    rewards, ended = map(np.stack, zip(*outcomes, strict=True))
+    own, positions = estimate(
+        model.critic, np.vstack(states), np.hstack(seats), rewards, ended, run
+    )
+    return Decisions(context, Ragged(kept, counts), chosen, log_probs, own), positions
+
+
+def distribution(policy: MoveScorer, context: Tensor, moves: Ragged) -> RaggedCategorical:
+    games = torch.repeat_interleave(moves.counts)
+    return RaggedCategorical(policy(context, moves.rows, games), games, len(context))
+
+
+def without_ruled_out(
+    legal: Ragged, policy: RaggedCategorical, chosen: Tensor
+) -> tuple[Tensor, ...]:
+    """The rows and counts that are left, and the chosen move's place and log-probability there."""
+    kept = (policy.logs > RULED_OUT).index_fill_(0, chosen, True)
+    places, rows = kept.cumsum(0) - kept.long(), legal.rows.index_select(0, kept.nonzero()[:, 0])
+    log_probs = policy.logs[chosen] - policy.totals(policy.logs.exp() * kept).log()
+    return rows, policy.totals(kept.long()), places[chosen] - places[legal.starts], log_probs
+
+
+def estimate(
+    critic: SparseSeats, states: Bytes, seats: Array, rewards: Array, ended: Array, run: Run
+) -> tuple[Tensor, Positions]:
+    """The mover's advantage at each decision, and the critic's targets.
+
+    A round's return ends with the value of its scores: what the critic makes of the next round's
+    first position with the cards left out. That value is fitted to the next round's return.
+    """
+    (steps, games), samples, dealt = ended.shape, ended.size, just_dealt(states)
+    described = Ragged(*map(run.tensor, seat_rows(states, run.edition.packed)))
+    firsts, everyone = (
+        run.tensor(np.flatnonzero(dealt)),
+        torch.arange(len(states), device=run.device),
+    )
+    undealt = described.of(firsts)
+    undealt.rows.mul_(run.tensor(before_the_deal()))
+
+    values = torch.cat([critic(*described.of(part)) for part in everyone.split(games)])
+    score_values = torch.zeros_like(values).index_copy(0, firsts, critic(*undealt))
+    order = clockwise(run.tensor(seats), described.counts)
+
+    def by_seat(from_mover: Tensor) -> Array:
+        turned = torch.zeros_like(from_mover).scatter(1, order, from_mover)
+        return turned.view(steps + 1, games, -1).cpu().numpy()
+
+    cut = dealt[games:].reshape(steps, games) & ~ended
+    rewards = rewards + by_seat(score_values)[1:] * cut[..., None]
+    by_step = advantages(rewards, ended | cut, by_seat(values), run.options.gae_lambda)
+    gae = run.tensor(by_step).flatten(0, 1).gather(1, order[:samples])
+    returns = torch.cat([gae + values[:samples], values[samples:]])
+    run.note(explained=1 - gae[:, 0].var() / returns[:samples, 0].var().clamp(min=1e-8))
+    both = Ragged(*map(torch.cat, zip(described.of(everyone[:samples]), undealt, strict=True)))
+    return gae[:, 0], Positions(both, torch.cat([returns[:samples], returns[firsts]]))
+
+
+def just_dealt(states: Bytes) -> Array:
+    """Which positions are a round's first lead."""
+    discards, laid = (states[:, Position.place(name)] for name in ("discards", "laid_sizes"))
+    return ~(discards.any(axis=1) | laid.any(axis=1))
+
+
+def policy_loss(policy: MoveScorer, decisions: Decisions, batch: Tensor, run: Run) -> Tensor:
+    moves, advantage = decisions.moves.of(batch), decisions.advantages[batch]
+    now = distribution(policy, decisions.context.index_select(0, batch), moves)
+    log_probs = now.logs.index_select(0, moves.starts + decisions.chosen[batch])
+    change = log_probs - decisions.log_probs[batch]
+    ratio, scaled = change.exp(), advantage / (advantage.square().mean().sqrt() + 1e-8)
+    loss = -torch.min(scaled * ratio, scaled * ratio.clamp(1 - CLIP, 1 + CLIP)).mean()
+    entropy = now.entropy().mean()
+    run.note(policy_loss=loss, entropy=entropy, approx_kl=(ratio - 1 - change).mean())
+    return loss - run.now.entropy * entropy
+
+
+def value_loss(critic: SparseSeats, positions: Positions, batch: Tensor, run: Run) -> Tensor:
+    loss = (critic(*positions.seats.of(batch)) - positions.returns[batch]).square().sum(1).mean()
+    run.note(value_loss=loss)
+    return loss

@@ -1,0 +1,169 @@
+"""move-ppo: its sparse layers, its returns, and the agent that it saves."""
+
+import numpy as np
+import pytest
+import torch
+
+from pandaspin_agents import CheckpointError, make
+from pandaspin_agents.compiled.seat_features import seat_rows
+from pandaspin_agents.neural.checkpoints import Checkpoint
+from pandaspin_agents.neural.move_network import rows_of
+from pandaspin_agents.neural.trained import TrainedAgent
+from pandaspin_env import BatchEnv, Edition, Game, describe_moves
+from pandaspin_env.constants import MOVE_SIZE, OBSERVATION_SIZE, Holding
+from pandaspin_experiments.tournaments.matches import win_rate
+from pandaspin_experiments.training import train
+from pandaspin_experiments.training.algorithms.move_ppo import ActorCritic
+from pandaspin_experiments.training.networks.ragged import Ragged
+from support.training import blank_curve, tiny  # noqa: F401
+
+
+@pytest.fixture(scope="module")
+def batch():
+    games = BatchEnv(40, 3, seed=0, variant=True)
+    games.reset()
+    for _ in range(90):
+        games.play(games.moves().counts // 2)
+    return games
+
+
+def rows_now(batch):
+    return rows_of(batch.moves(), batch.state()[:, :OBSERVATION_SIZE], batch.edition, ratings=True)
+
+
+def scores_of(agent, game):
+    seen = game.observe(game.to_move)["observation"][None]
+    return agent.checkpoint.policy(describe_moves(seen), seen, game.edition)
+
+
+def random_model(hidden):
+    torch.manual_seed(0)
+    model = ActorCritic(hidden, ratings=True)
+    for head in (model.policy.head, model.critic.head):
+        torch.nn.init.normal_(head.weight)
+    return model
+
+
+def random_agent(temperature=0):
+    model = random_model((16, 8))
+    networks = model.policy.export(), model.critic.export()
+    agent = TrainedAgent(0, None, Checkpoint(*networks, "move-ppo", 0, "house-1", "none"))
+    agent.temperature = temperature
+    return agent
+
+
+@pytest.mark.parametrize("width", [8, 64, 72])
+def test_the_sparse_layer_has_the_outputs_and_gradients_of_the_dense_one(batch, width):
+    layer, moves = random_model((width, 8)).policy.move, batch.moves()
+    rows = [
+        torch.tensor(part)
+        for part in (moves.context[:, : Holding.nbytes], rows_now(batch), moves.games)
+    ]
+    starts, noise = (
+        torch.randn(40, width, requires_grad=True),
+        torch.randn(len(moves.features), width),
+    )
+    results = []
+    for way in (layer.updated, layer.densely):
+        sums = way(starts, *rows)
+        results.append([sums, *torch.autograd.grad((sums * noise).sum(), [layer.weight, starts])])
+    for sparse, dense in zip(*results, strict=True):
+        assert dense.abs().max() > 0.1
+        torch.testing.assert_close(sparse, dense, rtol=1e-4, atol=1e-4)
+
+
+def test_the_saved_networks_compute_what_the_trained_ones_do(batch, tmp_path):
+    model, moves, positions = random_model((64, 8)), batch.moves(), batch.state()
+    networks = model.policy.export(), model.critic.export()
+    (tmp_path / "agent.safetensors").write_bytes(
+        Checkpoint(*networks, "move-ppo", 0, "", "").to_bytes()
+    )
+    saved = Checkpoint.load(tmp_path)
+    with torch.no_grad():
+        scores = model.policy(*map(torch.tensor, (moves.context, rows_now(batch), moves.games)))
+        values = model.critic(*map(torch.tensor, seat_rows(positions, batch.edition.packed)))
+    assert saved.policy(moves, positions[:, :OBSERVATION_SIZE], batch.edition) == pytest.approx(
+        scores.numpy(), abs=1e-3
+    )
+    found = saved.critic.values(positions, np.ones(40, int), batch.edition)
+    assert found == pytest.approx(values[:, 1].numpy(), abs=1e-3)
+
+
+def test_the_best_rating_is_of_the_heuristics_own_action():
+    games = BatchEnv(200, 3, seed=0)
+    games.reset()
+    for _ in range(60):
+        step = games.step(games.sample())
+    moves, own = games.moves(), make("heuristic").act(step._asdict())
+    worths = np.split(rows_now(games)[:, MOVE_SIZE], moves.starts[1:])
+    for firsts, worth, action in zip(
+        np.split(moves.actions[:, 0], moves.starts[1:]), worths, own, strict=True
+    ):
+        assert worth[firsts == action].max() == worth.max()
+    assert sum(len(set(worth)) > 1 for worth in worths) > 150
+
+
+def test_ragged_rows_are_picked_by_sample():
+    picked = Ragged(torch.arange(6), torch.tensor([1, 3, 2])).of(torch.tensor([2, 0, 2]))
+    assert (picked.rows.tolist(), picked.counts.tolist()) == ([4, 5, 0, 4, 5], [2, 1, 2])
+
+
+def test_through_the_actions_it_makes_its_best_whole_move():
+    agent, game = random_agent(), Game(3, seed=0, variant=True)
+    while game.round == 1:
+        scores = scores_of(agent, game)
+        move = agent.choose(game)
+        assert scores[game.legal_moves().index(move)] == pytest.approx(scores.max(), abs=1e-4)
+        game.play(move)
+
+
+@pytest.mark.parametrize("temperature", [0.5, 1, 3])
+def test_a_temperature_applies_to_whole_moves(temperature):
+    agent, game = random_agent(temperature), Game(2, seed=3)
+    odds = np.exp(scores_of(agent, game) / temperature)
+    for move, wanted in zip(game.legal_moves(), odds / odds.sum(), strict=True):
+        later, chance = game.copy(), 1.0
+        for action in game.actions(move):
+            chance *= agent.probabilities(later.observe(later.to_move)).ravel()[action]
+            later.apply(action)
+        assert chance == pytest.approx(wanted, rel=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_it_reads_other_cards_with_no_warning():
+    agent, game = random_agent(), Game(2, seed=0, edition=Edition.random(1))
+    while game.round == 1:
+        game.play(agent.choose(game))
+    assert -5 < agent.assess(game.observe(game.to_move)).value < 5
+
+
+def test_a_short_run_learns_to_beat_random_and_another_can_start_from_it(tmp_path):
+    sizes = {
+        "games": 256,
+        "steps": 16,
+        "minibatch": 512,
+        "hidden": (64, 16),
+        "episode": "round",
+        "ratings": False,
+    }
+    first = train(tiny(tmp_path / "first", algo="move-ppo", samples=40_000, **sizes))
+    second = train(
+        tiny(
+            tmp_path / "second",
+            algo="move-ppo",
+            start_from=str(first),
+            learning_rate=1e-6,
+            ratings=False,
+        )
+    )
+    for agent in map(make, (first, second)):
+        assert win_rate(agent, make("random", 0), 200, 0, players=2, episode="round").low > 0.65
+    assert make(second).checkpoint.critic.own[0].weight == pytest.approx(
+        make(first).checkpoint.critic.own[0].weight, abs=1e-3
+    )
+
+
+def test_it_does_not_start_from_a_network_over_actions(tmp_path):
+    with pytest.raises(CheckpointError, match="starts from a 'move-scorer'"):
+        train(tiny(tmp_path / "run", algo="move-ppo", start_from="ppo"))
+    assert not (tmp_path / "run").exists()
