@@ -9,7 +9,7 @@ import pytest
 
 from pandaspin_env import Edition, extras, pandaspin_v0
 from pandaspin_experiments.bench import ours, peers, run, start, timing, training
-from pandaspin_experiments.bench.report import RATES, TARGETS, report
+from pandaspin_experiments.bench.report import RATES, RATIOS, report
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.training import TrainOptions
 
@@ -33,12 +33,12 @@ def test_workloads_take_turns_and_a_warm_up_is_not_counted(monkeypatch):
     assert "".join(calls) == "aaabbbbbbaaa"
 
 
-def test_a_ratio_is_taken_round_by_round_and_a_miss_is_shown():
+def test_a_ratio_is_taken_round_by_round():
     measured = {"aec": [100, 200, 123_456], "holdem": [10, 10, 12_000], "copy": [500_000]}
     table = rows(report({"about": ABOUT, "measured": measured}))
     assert table[RATES["aec"]] == ["200 (100 to 123,000)"]
-    assert table["AEC over Texas Hold'em"] == ["10.3 (10.0 to 20.0)", "at least 15.0", "**no**"]
-    assert table["Microseconds for `Game.copy()`"] == ["2.0", "at most 5.0", "yes"]
+    assert table["AEC over Texas Hold'em"] == ["10.3 (10.0 to 20.0)"]
+    assert table["Microseconds for `Game.copy()`"] == ["2.0"]
     assert "Two threads over one" not in table
 
 
@@ -52,6 +52,11 @@ def test_a_game_in_a_batch_takes_under_4_kb():
     assert 687 + 409 < ours.bytes_a_game(Edition.house(), 1000) < 4000
 
 
+def test_memory_grows_in_line_with_the_batch_with_moves_and_history():
+    few, many = (ours.bytes_a_game(Edition.house(), games, moves=True) for games in (500, 5000))
+    assert many == pytest.approx(few, rel=0.15)
+
+
 def test_the_command_measures_what_is_installed_and_names_the_rest(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(run, "MANY", 10)
     monkeypatch.setattr(ours, "SETTLING_STEPS", 1)
@@ -63,7 +68,7 @@ def test_the_command_measures_what_is_installed_and_names_the_rest(tmp_path, cap
     assert printed.out == report(results)
     timed = {name for name, figures in results["measured"].items() if len(figures) == 2}
     assert RATES.keys() - timed == {"holdem", "rlcard", "mahjong", "leduc", "leduc_usual"}
-    assert "One thread over OpenSpiel Dou Dizhu" in rows(printed.out)
+    assert "Moves described in one step of OpenSpiel Dou Dizhu" in rows(printed.out)
     assert 'pip install ".[bench]"' in printed.err
     assert 'pip install ".[train]"' in printed.err
 
@@ -102,4 +107,4 @@ def test_a_mistake_is_named_before_anything_is_measured(mistake, capsys):
 def test_the_manual_shows_the_committed_results_of_a_whole_run():
     text = report(json.loads((ROOT / "results" / "speed.json").read_text()))
     assert text in (ROOT / "docs" / "speed.md").read_text(encoding="utf-8")
-    assert rows(text).keys() >= {*RATES.values(), *(target.title for target in TARGETS)}
+    assert rows(text).keys() >= {*RATES.values(), *(ratio.title for ratio in RATIOS)}

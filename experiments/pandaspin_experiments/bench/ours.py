@@ -4,6 +4,7 @@ import random
 import tracemalloc
 from typing import Any
 
+import numpy as np
 from pettingzoo import AECEnv
 
 from pandaspin_env import BatchEnv, Edition, Game, pandaspin_v0
@@ -38,8 +39,8 @@ def aec(edition: Edition) -> Workload:
     return usual_loop(pandaspin_v0.env(edition=edition))
 
 
-def batch(edition: Edition, games: int, threads: int) -> Workload:
-    env = BatchEnv(games, seed=0, threads=threads, edition=edition)
+def batch(edition: Edition, games: int, threads: int, history: int = 0) -> Workload:
+    env = BatchEnv(games, seed=0, threads=threads, edition=edition, history=history)
     env.reset()
 
     def step() -> int:
@@ -49,6 +50,21 @@ def batch(edition: Edition, games: int, threads: int) -> Workload:
     for _ in range(SETTLING_STEPS):
         step()
     return step
+
+
+def whole_moves(edition: Edition, games: int) -> Workload:
+    """Two players, on one thread. It counts the moves that are described."""
+    env, rng = BatchEnv(games, 2, seed=0, threads=1, edition=edition), np.random.default_rng(0)
+    env.reset()
+
+    def play() -> int:
+        moves = env.moves()
+        env.play((rng.random(games) * moves.counts).astype(int))
+        return len(moves.features)
+
+    for _ in range(SETTLING_STEPS):
+        play()
+    return play
 
 
 def copy(edition: Edition) -> Workload:
@@ -61,14 +77,17 @@ def determinize(edition: Edition) -> Workload:
     return lambda: len([game.determinize(seat, seed) for seed, (game, seat) in seats])
 
 
-def bytes_a_game(edition: Edition, games: int = 10_000) -> float:
-    """The most that a batch allocates while it is made and stepped, output buffers included."""
-    batch(edition, 1, 1)  # loads the compiled code
+def bytes_a_game(edition: Edition, games: int = 10_000, moves: bool = False) -> float:
+    """The most that a batch allocates while it is made and stepped, output buffers included.
+
+    With `moves`, it also keeps 32 events of history, and plays by whole moves.
+    """
+    whole_moves(edition, 1) if moves else batch(edition, 1, 1)  # loads the compiled code
     tracemalloc.start()
     try:
-        env = BatchEnv(games, seed=0, threads=1, edition=edition)
+        env = BatchEnv(games, seed=0, threads=1, edition=edition, history=32 * moves)
         env.reset()
-        env.step(env.sample())
+        env.play(env.moves().counts - 1) if moves else env.step(env.sample())
         return tracemalloc.get_traced_memory()[1] / games
     finally:
         tracemalloc.stop()

@@ -1,4 +1,4 @@
-"""The measurements beside their targets, as Markdown tables."""
+"""The measurements and their ratios, as Markdown tables."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pandaspin_env.typing import Array
+
+from ..reporting.markup import markdown_table
+from .exact import LABELS
 
 FEW, USUAL, MANY = 1000, 8192, 100_000  # games in a batch
 PGX_GAMES = 1024
@@ -18,6 +21,7 @@ RATES = {
     "usual": f"`BatchEnv`, {USUAL:,} games, one thread",
     "usual_two": f"`BatchEnv`, {USUAL:,} games, two threads",
     "many": f"`BatchEnv`, {MANY:,} games, one thread",
+    "history": f"`BatchEnv`, {FEW:,} games, one thread, `history=32`",
     "empty_aec": "An AEC environment with no game in it",
     "holdem": "PettingZoo Texas Hold'em",
     "rlcard": "RLCard Dou Dizhu",
@@ -26,62 +30,62 @@ RATES = {
     "leduc": f"Pgx Leduc Hold'em, {PGX_GAMES:,} games",
     "leduc_usual": f"Pgx Leduc Hold'em, {USUAL:,} games",
 }
+MOVE_RATES = {"moves": f"`moves()` and `play()`, {FEW:,} games of two players, one thread"}
 
 
-class Target(NamedTuple):
+class Ratio(NamedTuple):
     title: str
     top: str | float
     bottom: str | float
     """The figure is `top / bottom`, round by round. A name stands for its measurements."""
-    bound: float | None = None
-    at_least: bool = True
     form: str = "{:.1f}"
 
 
-TARGETS = (
-    Target("AEC over Texas Hold'em", "aec", "holdem", 15, True),
-    Target("AEC over the empty AEC", "aec", "empty_aec", 0.4, True, "{:.0%}"),
-    Target("One thread over OpenSpiel Dou Dizhu", "usual", "openspiel", 8, True),
-    Target("Two threads over one", "usual_two", "usual", 1.7, True, "{:.2f}"),
-    Target(f"Two threads over Pgx Leduc at {PGX_GAMES:,} games", "usual_two", "leduc", 3, True),
-    Target(f"Two threads over Pgx Leduc at {USUAL:,} games", "usual_two", "leduc_usual"),
-    Target(f"Time a decision, {MANY:,} games over {FEW:,}", "few", "many", 2, False, "{:.2f}"),
-    Target("Bytes a game, output buffers included", "bytes", 1, 4000, False, "{:,.0f}"),
-    Target("Microseconds for `Game.copy()`", 1e6, "copy", 5, False),
-    Target("Microseconds for `Game.determinize()`", 1e6, "determinize", 10, False),
-    Target("MaskablePPO's time in the games and `greedy`", "training", 1, 0.1, False, "{:.1%}"),
-    Target("Seconds to the first step, compiling", "first_start", 1, 60, False),
-    Target("Seconds to the first step, later", "later_start", 1, 2, False),
+RATIOS = (
+    Ratio("AEC over Texas Hold'em", "aec", "holdem"),
+    Ratio("AEC over the empty AEC", "aec", "empty_aec", "{:.0%}"),
+    Ratio("One thread over OpenSpiel Dou Dizhu", "usual", "openspiel"),
+    Ratio("Two threads over one", "usual_two", "usual", "{:.2f}"),
+    Ratio(f"Two threads over Pgx Leduc at {PGX_GAMES:,} games", "usual_two", "leduc"),
+    Ratio(f"Two threads over Pgx Leduc at {USUAL:,} games", "usual_two", "leduc_usual"),
+    Ratio(f"Time a decision, {MANY:,} games over {FEW:,}", "few", "many", "{:.2f}"),
+    Ratio("Speed with `history=32`, over that with none", "history", "few", "{:.0%}"),
+    Ratio("Moves described in one step of OpenSpiel Dou Dizhu", "moves", "openspiel"),
+    Ratio("CFR+ over OpenSpiel's, for each node", "cfr", "openspiel_cfr"),
+    Ratio("Best responses over OpenSpiel's, for each node", "response", "openspiel_response"),
+    Ratio("CFR+ over LiteEFG's, for each node", "cfr", "liteefg_cfr"),
+    Ratio("Best responses over LiteEFG's, for each node", "response", "liteefg_response"),
+    Ratio("Bytes a game, output buffers included", "bytes", 1, "{:,.0f}"),
+    Ratio(f"With whole moves and `history=32`, at {FEW:,} games", "few_bytes", 1, "{:,.0f}"),
+    Ratio(f"With whole moves and `history=32`, at {MANY:,} games", "many_bytes", 1, "{:,.0f}"),
+    Ratio("Microseconds for `Game.copy()`", 1e6, "copy"),
+    Ratio("Microseconds for `Game.determinize()`", 1e6, "determinize"),
+    Ratio("MaskablePPO's time in the games and `greedy`", "training", 1, "{:.1%}"),
+    Ratio("Seconds to the first step, compiling", "first_start", 1),
+    Ratio("Seconds to the first step, later", "later_start", 1),
 )
 
 
 def report(results: Mapping[str, Any]) -> str:
     about, measured = results["about"], results["measured"]
-    rates = [
-        (title, _spread(measured[name], _rounded))
-        for name, title in RATES.items()
-        if name in measured
-    ]
     parts = [
         f"{about['processor']}, {about['cores']} cores, Python {about['versions']['python']}. "
-        "Each figure is the median, with the least and the most.",
-        _table(("Workload", "Decisions a second"), rates),
-        _table(("Measure", "Result", "Target", "Met"), list(_verdicts(measured))),
+        "Each figure is the median, with the least and the most.\n"
     ]
-    return "\n\n".join(filter(None, parts)) + "\n"
+    for unit, titles in (("Decisions", RATES), ("Moves", MOVE_RATES), ("Tree nodes", LABELS)):
+        rates = [
+            (titles[name], _spread(measured[name], _rounded)) for name in titles if name in measured
+        ]
+        parts.append(_table(("Workload", f"{unit} a second"), rates))
+    parts.append(_table(("Measure", "Result"), list(_ratios(measured))))
+    return "\n".join(filter(None, parts))
 
 
-def _verdicts(measured: Mapping[str, Sequence[float]]) -> Iterator[tuple[str, ...]]:
-    for title, top, bottom, bound, at_least, form in TARGETS:
+def _ratios(measured: Mapping[str, Sequence[float]]) -> Iterator[tuple[str, str]]:
+    for title, top, bottom, form in RATIOS:
         terms = [measured.get(term) if isinstance(term, str) else [term] for term in (top, bottom)]
         if terms[0] and terms[1]:
-            figures = np.divide(terms[0], terms[1])
-            target = verdict = ""
-            if bound is not None:
-                met = np.median(figures) >= bound if at_least else np.median(figures) <= bound
-                target = f"at {'least' if at_least else 'most'} {form.format(bound)}"
-                verdict = "yes" if met else "**no**"
-            yield title, _spread(figures, form.format), target, verdict
+            yield title, _spread(np.divide(terms[0], terms[1]), form.format)
 
 
 def _spread(figures: Array, written: Callable[[float], str]) -> str:
@@ -97,6 +101,4 @@ def _rounded(rate: float) -> str:
 
 
 def _table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [heading, ["---"] * len(heading), *rows] if rows else []
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+    return markdown_table([heading, *rows], aligned=True) if rows else ""

@@ -14,27 +14,30 @@ from pandaspin_env import Edition
 from pandaspin_env.envs.threads import cores
 from pandaspin_env.extras import MissingExtraError, require
 
-from . import ours, peers
-from .report import FEW, MANY, PGX_GAMES, RATES, USUAL
+from . import exact, ours, peers
+from .report import FEW, MANY, MOVE_RATES, PGX_GAMES, RATES, USUAL
 from .start import start_seconds
 from .timing import Workload, by_turns
 
 FORMAT = 1
 REPEATS = 3  # of the slow measurements
 LIBRARIES = "pandaspin numba numpy pettingzoo rlcard open_spiel pgx jax sb3_contrib torch"
-Part = Literal["ours", "peers", "training", "start"]
+Part = Literal["ours", "peers", "exact", "training", "start"]
 
 
 def run(parts: Collection[Part], rounds: int, seconds: float, edition: Edition) -> dict[str, Any]:
     """Measure, and return JSON data. What needs a missing extra is left out, with a note."""
     measured: dict[str, list[float]] = {}
     makers = (_ours(edition) if "ours" in parts else {}) | (_peers() if "peers" in parts else {})
+    makers |= exact.workloads() if "exact" in parts else {}
     if workloads := _prepared(makers):
         _say(f"Timing {len(workloads)} workloads by turns, {rounds} times each")
         measured |= by_turns(workloads, rounds, seconds)
         workloads.clear()
     if "ours" in parts:
         measured["bytes"] = [ours.bytes_a_game(edition)]
+        for name, games in (("few_bytes", FEW), ("many_bytes", MANY)):
+            measured[name] = [ours.bytes_a_game(edition, games, moves=True)]
     if "training" in parts:
         _say("Training MaskablePPO")
         try:
@@ -71,6 +74,8 @@ def _ours(edition: Edition) -> dict[str, Callable[[], Workload]]:
         "many": partial(ours.batch, edition, MANY, 1),
         "usual": partial(ours.batch, edition, USUAL, 1),
         "usual_two": partial(ours.batch, edition, USUAL, 2),
+        "history": partial(ours.batch, edition, FEW, 1, history=32),
+        "moves": partial(ours.whole_moves, edition, FEW),
     }
 
 
@@ -92,7 +97,7 @@ def _prepared(makers: dict[str, Callable[[], Workload]]) -> dict[str, Workload]:
         try:
             workloads[name] = make()
         except MissingExtraError as error:
-            _say(f"Left out {RATES[name]}: {error}")
+            _say(f"Left out {(RATES | MOVE_RATES | exact.LABELS)[name]}: {error}")
     return workloads
 
 

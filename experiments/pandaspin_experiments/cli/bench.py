@@ -43,7 +43,7 @@ def main(argv: Sequence[str]) -> None:
     if options.out and options.out.is_dir():
         raise SettingError(f"out must be a file, and {options.out} is a folder")
     edition = as_edition(options.edition)
-    print("Preparing. A whole run takes about a minute and a half.", file=sys.stderr)
+    print("Preparing. A whole run takes about three minutes.", file=sys.stderr)
     results = run(options.parts, options.rounds, options.seconds, edition)
     print(report(results), end="")
     if options.out:
