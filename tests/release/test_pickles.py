@@ -146,9 +146,16 @@ def play_move(move):
     return {"text": str(move), "equals its text": move == Move.parse(str(move))}
 
 
+def released_fields(view):
+    """Without those added since, which an old view has only as defaults."""
+    fields = {name: value for name, value in dataclasses.asdict(view).items() if name in vars(view)}
+    seats = zip(fields["seats"], view.seats, strict=True)
+    return fields | {"seats": [{name: each[name] for name in vars(seat)} for each, seat in seats]}
+
+
 def play_view(view):
     hands = [[seat.status, *(card.words for card in seat.hand)] for seat in view.seats]
-    return {"bet": view.bet_to_beat} | digests(fields=view, hands=hands)
+    return {"bet": view.bet_to_beat} | digests(fields=released_fields(view), hands=hands)
 
 
 def play_agent(agent):
