@@ -4,12 +4,14 @@ import json
 import re
 from pathlib import Path
 
+from pandaspin_env.constants import Context, Event, Holding, MoveRow, Summary
 from pandaspin_env.engine.encoding.observation import Observation, Position
+from pandaspin_env.engine.jit.layout import Record
 from pandaspin_env.engine.rules import actions
 from pandaspin_env.engine.rules.bets import KIND
 from pandaspin_env.formats import editions, files, notation, record_files
 from pandaspin_env.formats.edition_check import LIMITS, MAX_ENTRIES, MAX_NAME
-from pandaspin_env.formats.names import ACTION_NAMES, KIND_NAMES, QUESTION_NAMES
+from pandaspin_env.formats.names import ACTION_NAMES, KIND_NAMES, QUESTION_NAMES, VERB_NAMES
 from pandaspin_env.game import records
 from pandaspin_env.render.phrases import QUESTIONS
 from pandaspin_experiments.reporting.markup import markdown_table
@@ -44,12 +46,26 @@ def question_table():
     yield from ((index, f"`{name}`", QUESTIONS[name]) for index, name in enumerate(QUESTION_NAMES))
 
 
-def field_table(names):
+def field_table(layout, parent=Record):
+    """The fields that a layout adds to its parent's."""
     yield "Start", "Field", "Shape", "Range", "Meaning"
-    for name in names:
-        field = Position.fields[name]
+    for name, field in list(layout.fields.items())[len(parent.fields) :]:
         shape, span = " x ".join(map(str, field.shape or [1])), f"{field.low} to {field.high}"
-        yield Position.place(name).start, f"`{name}`", shape, span, field.meaning
+        yield layout.place(name).start, f"`{name}`", shape, span, field.meaning
+
+
+def verb_table():
+    cards = {
+        "bet": "Those laid, and any heralds played as symbols",
+        "pass": "Any heralds played as symbols",
+        "play": "The element card",
+        **dict.fromkeys(("discard", "take", "take hidden", "give", "spin"), "That card"),
+        "deal": "Your hand",
+        "draw": "Your own, in the order drawn. Another seat's are only counted.",
+        "reveal": "Those that became public. More than 14 take several events.",
+    }
+    yield "`verb`", "Word", "Its `cards`"
+    yield from ((1 + i, f"`{verb}`", cards.get(verb, "")) for i, verb in enumerate(VERB_NAMES))
 
 
 def space_table():
@@ -102,8 +118,14 @@ TABLES = {
     "spaces": space_table,
     "actions": action_table,
     "questions": question_table,
-    "observation": lambda: field_table(Observation.fields),
-    "state": lambda: field_table(list(Position.fields)[len(Observation.fields) :]),
+    "summary": lambda: field_table(Summary),
+    "observation": lambda: field_table(Observation, Summary),
+    "state": lambda: field_table(Position, Observation),
+    "holding": lambda: field_table(Holding),
+    "move": lambda: field_table(MoveRow, Holding),
+    "context": lambda: field_table(Context, Holding),
+    "event": lambda: field_table(Event),
+    "verbs": verb_table,
     "soak": soak_table,
     "rules": rule_table,
     "edition_limits": edition_limits,
