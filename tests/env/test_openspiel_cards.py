@@ -41,7 +41,7 @@ def ours():
 AGENTS = {
     "random": lambda: make("random", 0, EDITION),
     "memory and history": lambda: Historian(0, EDITION),
-    "mixture": lambda: Mixture({"greedy": 0.5, "random": 0.3, Historian: 0.2}, 0, EDITION),
+    "mixture": lambda: Mixture({"greedy": 0.7, "random": 0.3}, 0, EDITION),
 }
 
 
