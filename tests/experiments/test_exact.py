@@ -356,6 +356,22 @@ def test_a_pocket_task_is_in_the_suite_and_can_be_written(name, tmp_path):
     assert (other.deck, other.name) == (TASKS[name].edition().deck, "random-1")
 
 
+def test_the_pocket_tasks_are_those_that_were_measured():
+    found = {
+        name: (task.edition().fingerprint, len(task.mandate)) for name, task in POCKETS.items()
+    }
+    assert found == {
+        "pocket-small-v0": ("dd85f3ef1d0b", 1),
+        "pocket-medium-v0": ("c032a6aa00ab", 1),
+        "pocket-large-v0": ("117343d258a6", 5),
+    }
+    results = json.loads((Path(__file__).parents[2] / "results" / "exact.json").read_text())
+    measured, game = results["tasks"]["pocket-small-v0"], SmallGame("pocket-small-v0")
+    assert game.size.information_states == measured["information_states"]
+    greedy = measured["agents"]["greedy"]["exploitability"]
+    assert game.exploitability("greedy").mean == pytest.approx(greedy)
+
+
 def test_a_pocket_task_is_scored_with_its_deck():
     assert evaluate("heuristic", "pocket-small-v0")["heuristic"].mean == pytest.approx(
         0.5, abs=0.02

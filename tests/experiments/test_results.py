@@ -14,7 +14,9 @@ STORED = Path(__file__).parent / "data" / "measurements-format-1"
 PUBLISH = runpy.run_path(str(ROOT / "results" / "publish.py"))
 
 
-@pytest.mark.parametrize("page", ["../README", "agents", "tournaments", "suite", "cluster"])
+@pytest.mark.parametrize(
+    "page", ["../README", "agents", "tournaments", "suite", "cluster", "exact"]
+)
 def test_a_page_shows_the_committed_results(page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
     assert PUBLISH["PLACE"].search(text)
