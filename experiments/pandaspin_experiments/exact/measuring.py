@@ -61,8 +61,8 @@ def solve(
         SettingError: An argument is not allowed, or `out` holds something else.
 
     Example:
-        >>> round(solve("pocket-small-v0", tolerance=0.001).value, 1)
-        0.1
+        >>> round(solve("pocket-small-v0", tolerance=0.001).value, 2)
+        0.16
     """
     settings, runner = small_settings(task, **settings), JobRunner(out, 1, None, False)
     wanted = None if tolerance is None else as_tolerance(tolerance)
