@@ -71,11 +71,26 @@ def ladder(file):
 
 
 def effort(file):
-    def shown(cell):
-        games = cell["deals"] * cell["players"]
-        return f"{games:,} games, {milliseconds(cell['ms_per_move'])} ms a move"
+    rows = [
+        [
+            f"`{agent}` over `{rung['opponent']}`",
+            ", ".join(f"{cell['deals'] * cell['players']:,}" for cell in rung["cells"]),
+            milliseconds(rung["cells"][1]["ms_per_move"]),
+        ]
+        for agent, rung in json.loads(file.read_text(encoding="utf-8"))["rungs"].items()
+    ]
+    return table(["", "Games at 2, 3, 4 and 5 players", "Milliseconds a move, 3 players"], *rows)
 
-    return by_players(file, shown)
+
+def ablation(file):
+    runs = json.loads(file.read_text(encoding="utf-8"))["runs"]
+    rows = []
+    for name in dict.fromkeys(run["variant"] for run in runs):
+        own = sorted((run for run in runs if run["variant"] == name), key=lambda run: run["seed"])
+        samples = sum(run["samples"] for run in own) / len(own)
+        rates = ", ".join(f"{run['win_rate'][0]:.1%}" for run in own)
+        rows.append([name, f"{samples / 1e6:.2f}", rates])
+    return table(["", "Million samples", "Wins against `ppo`, for each seed"], *rows)
 
 
 def by_task(file, rows):
@@ -125,7 +140,7 @@ def solvers(file):
     )
 
 
-VIEWS = {view.__name__: view for view in (saving, timing, ladder, effort)}
+VIEWS = {view.__name__: view for view in (saving, timing, ladder, effort, ablation)}
 VIEWS |= {view.__name__: view for view in (pockets, exploited, steps, solvers)}
 VIEWS[""] = lambda file: report(file).markdown()
 

@@ -48,6 +48,11 @@ tournament() {
         --episode round
 }
 
+ablation() {
+    rm -f results/ablation.json
+    python results/ablation.py "$(python -c "print(1.5 / $SCALE)")" 2
+}
+
 algorithms() {
     measure algorithms study algorithms --samples "$(sized 500000)" --seeds 3 \
         --agents greedy heuristic
@@ -87,7 +92,7 @@ notebooks() {
 }
 
 parts="weights ladder tournament algorithms exploit exploit-scratch mandates cluster notebooks"
-parts+=" exact exact-speed"
+parts+=" ablation exact exact-speed"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done

@@ -2,7 +2,6 @@
 
 import copy
 import weakref
-from array import array
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -66,19 +65,11 @@ def earlier_decisions(game: Game, start: Game | None = None) -> Iterator[tuple[G
 
     The position is one object that moves on. `start` is where to begin, in place of the first deal.
     """
-    past = start.copy() if start else _first_position(game)
+    past = start.copy() if start else game.rewound()
     past.advance()
-    for action in game._decisions[len(past._decisions) :]:
+    for action in game.decisions[len(past.decisions) :]:
         yield past, action
         past.advance(action)
-
-
-def _first_position(game: Game) -> Game:
-    assert game._opening is not None
-    first = game.copy()
-    first._data, first._decisions, first._histories = game._opening.copy(), array("H"), None
-    first._deal(False)
-    return first
 
 
 @dataclass
@@ -125,11 +116,11 @@ class Memories:
             kept.decisions = None
         move = game.move_by(act, history_wanted(agent))
         if kept:
-            kept.decisions = (*game._decisions, *actions)
+            kept.decisions = (*game.decisions, *actions)
         return move
 
     def _up_to_date(self, agent: Any, game: Game, seat: int) -> _Kept | None:
-        origin = game if game._opening is None else game._opening  # which copies share
+        origin = game if game.origin is None else game.origin
         kept = self._games.get(id(origin), {}).get(seat)
         if kept is None:
             if (memory := fresh_memory(agent, 1)) is None:
@@ -141,13 +132,14 @@ class Memories:
             kept = self._games[id(origin)][seat] = _Kept(None, memory, (), start)
             with suppress(Exception):  # it may hold something that cannot be copied, such as a lock
                 kept.new = copy.deepcopy(memory)
-        decisions, known = tuple(game._decisions), kept.decisions
+        decisions, known = game.decisions, kept.decisions
         if known is None or decisions[: len(known)] != known:
             known = ()
             kept.memory = fresh_memory(agent, 1) if kept.new is None else copy.deepcopy(kept.new)
         kept.decisions = None
-        for past, _ in earlier_decisions(game, kept.start):
-            if past.to_move == seat and len(past._decisions) >= len(known):
+        first = len(kept.start.decisions) if kept.start else 0
+        for number, (past, _) in enumerate(earlier_decisions(game, kept.start), first):
+            if number >= len(known) and past.to_move == seat:
                 show_past(agent, past, seat, kept.memory)
         kept.decisions = decisions
         return kept

@@ -50,53 +50,54 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
         render_mode: str | None = None,
         **settings: Unpack[EnvSettings],
     ) -> None:
-        self._table = PandaSpinEnv(players, **settings)
+        self._aec = PandaSpinEnv(players, **settings)
         self._lineup = Lineup(*self._seated(opponents))
         self._renderer = Renderer(render_mode)
-        self._me = self._table.possible_agents[LEARNER]
+        self._me = self._aec.possible_agents[LEARNER]
         self._reward = 0.0
         self.render_mode = self._renderer.mode
-        self.observation_space = self._table.observation_space(self._me)
+        self.observation_space = self._aec.observation_space(self._me)
         self.action_space = spaces.action_space()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if "_opponents" in state:  # as release 0.1.0 stored it
+            self._aec = vars(self).pop("_table")
             self._lineup = Lineup(*self._seated(vars(self).pop("_opponents")))
 
     @property
     def game(self) -> Game:
         """The game in play. Read it or copy it; move only through `step`."""
-        self._table._need_reset()
-        return self._table.game
+        self._aec._need_reset()
+        return self._aec.game
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Bytes], dict[str, Any]]:
         """Begin this seed's game, or the next of the series, or go on from `options["record"]`."""
-        self._table.reset(seed, options)
+        self._aec.reset(seed, options)
         self._lineup.renew()
         if seed is not None:
             super().reset(seed=(seed := as_seed(seed)))
             reseed(self._lineup, seed)
         self._reward = self._answer()
-        while not self._table._live and option(options, "record") is None:
-            self._table.reset()  # that game ended before the learner had a choice
+        while not self._aec._live and option(options, "record") is None:
+            self._aec.reset()  # that game ended before the learner had a choice
             self._lineup.renew()
             self._reward = self._answer()
         return self._show(), {}
 
     def step(self, action: int) -> tuple[dict[str, Bytes], float, bool, bool, dict[str, Any]]:
         """Take an action, and play on to the learner's next decision or the episode's end."""
-        table, me = self._table, self._me
-        if not table._live:
+        aec, me = self._aec, self._me
+        if not aec._live:
             raise IllegalMoveError("no episode is in play; call reset()")
-        if table.agent_selection != me:
+        if aec.agent_selection != me:
             raise SettingError("an opponent did not finish its move; call reset()")
-        table.step(action)
-        reward, self._reward = self._reward + table.rewards[me] + self._answer(), 0.0
-        info: dict[str, Any] = {} if table._live else {"is_success": self.game.winner == LEARNER}
-        return self._show(), reward, table.terminations[me], table.truncations[me], info
+        aec.step(action)
+        reward, self._reward = self._reward + aec.rewards[me] + self._answer(), 0.0
+        info: dict[str, Any] = {} if aec._live else {"is_success": self.game.winner == LEARNER}
+        return self._show(), reward, aec.terminations[me], aec.truncations[me], info
 
     def action_masks(self) -> Array:
         """Which actions are legal, as sb3-contrib asks for them."""
@@ -108,25 +109,25 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
 
     def render(self) -> Any:
         """The table as the learner sees it."""
-        return self._renderer.render(self.game.view(LEARNER), self._table._ending)
+        return self._renderer.render(self.game.view(LEARNER), self._aec._ending)
 
     def close(self) -> None:
         self._renderer.close()
 
     def _seated(self, opponents: Opponents) -> tuple[list[Any], Array]:
-        setup = self._table._episodes.setup
-        return seated(opponents, 1, setup.players, setup.edition, self._table._seed)
+        setup = self._aec._episodes.setup
+        return seated(opponents, 1, setup.players, setup.edition, self._aec._seed)
 
     def _answer(self) -> float:
         """Let the opponents move, and return what the learner earns meanwhile."""
-        table, reward = self._table, 0.0
-        while table._live and (name := table.agent_selection) != self._me:
-            if self._lineup.seating[0, table.possible_agents.index(name)] == NONE:
-                action = self.np_random.choice(table.game.legal_actions())
+        aec, reward = self._aec, 0.0
+        while aec._live and (name := aec.agent_selection) != self._me:
+            if self._lineup.seating[0, aec.possible_agents.index(name)] == NONE:
+                action = self.np_random.choice(aec.game.legal_actions())
             else:
-                action = self._lineup.act_in(table.game)
-            table.step(int(action))
-            reward += table.rewards[self._me]
+                action = self._lineup.act_in(aec.game)
+            aec.step(int(action))
+            reward += aec.rewards[self._me]
         return reward
 
     def _show(self) -> dict[str, Bytes]:
@@ -135,7 +136,7 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
         return self._observe()
 
     def _observe(self) -> dict[str, Bytes]:
-        seen = self._table.observe(self._me)
-        if not self._table._live:
+        seen = self._aec.observe(self._me)
+        if not self._aec._live:
             seen["action_mask"][SKIP] = 1
         return seen

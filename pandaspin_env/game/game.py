@@ -176,6 +176,19 @@ class Game:
         """The number of the round in play, from 1."""
         return int(self._state.rounds)
 
+    @property
+    def decisions(self) -> tuple[int, ...]:
+        """The actions taken so far where there was a choice; if it was determinized, since then."""
+        return tuple(self._decisions)
+
+    @property
+    def origin(self) -> object | None:
+        """A token, to compare with `is`, that the game shares with its copies and with no other.
+
+        A determinized game has None.
+        """
+        return self._opening
+
     # By whole moves.
 
     def legal_moves(self) -> list[Move]:
@@ -370,15 +383,24 @@ class Game:
         game._decisions, game._histories = self._decisions[:], self._histories
         return game
 
+    def rewound(self) -> "Game":
+        """A copy at the first deal. `advance` through `decisions` leads from there to here.
+
+        Raises:
+            RecordError: The game was determinized.
+        """
+        game = self.copy()
+        game._data, game._decisions, game._histories = self._true_opening().copy(), array("H"), None
+        game._deal(False)
+        return game
+
     def record(self) -> dict[str, Any]:
         """The game so far, as JSON data that `from_record` replays. It shows every hidden card.
 
         Raises:
             RecordError: The game was determinized.
         """
-        if self._opening is None:
-            raise RecordError("a determinized game has no true past, so it has no record")
-        return record_of(self._opening, self._past())
+        return record_of(self._true_opening(), self._past())
 
     def end_with_round(self, end: bool = True) -> None:
         """Set whether the game ends with the round in play, won by that round's largest gain.
@@ -459,6 +481,11 @@ class Game:
         seat = self.to_move
         return None if seat is None else self.observe(seat)
 
+    def _true_opening(self) -> Bytes:
+        if self._opening is None:
+            raise RecordError("a determinized game has no true past, so it has no record")
+        return self._opening
+
     def _past(self) -> Past:
         return Past(self.edition, self._deals, self._decisions, self._state)
 
@@ -467,7 +494,6 @@ class Game:
         if isinstance(known, _Redeal):
             known = known.source._caught_up().only(known.seat, known.data)
         elif known is None:
-            assert self._opening is not None
-            known = Histories.at(self._opening)
+            known = Histories.at(self._true_opening())
         self._histories = known = known.caught_up(self._past())
         return known

@@ -52,3 +52,16 @@ def test_the_signatures_agree_with_the_table_of_settings():
     keywords = [*inspect.signature(Game).parameters.values()][2:]
     assert {each.name: each.default for each in keywords} == GAME_DEFAULTS
     assert ENV_DEFAULTS.keys() == EnvSettings.__optional_keys__
+
+
+def test_its_decisions_lead_from_the_rewound_game_to_it():
+    *_, game = by_actions(Game(3, seed=1), 0, most=300)
+    game.advance()
+    again = game.rewound()
+    assert (again.round, again.decisions, again.origin is game.origin) == (1, (), True)
+    again.advance()
+    for action in game.decisions:
+        again.advance(action)
+    assert game.round > 1
+    assert again.record() == game.record()
+    assert Game(3, seed=1).origin is not game.origin

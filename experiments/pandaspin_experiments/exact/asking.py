@@ -14,7 +14,7 @@ from pandaspin_env.errors import shown
 from pandaspin_env.tree.trees import Tree
 from pandaspin_env.typing import Array
 
-from .tables import Answers, batches, spans
+from .policies import Answers, batches, spans
 
 SAMPLE = 32  # new memories that are compared
 GROUP = 2**16  # the states of one depth whose memories are held at once

@@ -22,8 +22,8 @@ from . import without_history
 from .asking import plan_of
 from .building import MAX_NODES, MOST_NODES, build
 from .pockets import pocket_named
+from .policies import PolicyArrays, joined, state_keys
 from .solving import Solved, solve_tree
-from .tables import Table, joined, state_keys
 from .threads import Check, in_threads
 
 SEATS = (0, 1)
@@ -196,7 +196,7 @@ class Equilibrium:
         game = self.game
         history = max(tree.longest_history for tree in game.trees)
 
-        def part(job: tuple[Tree, int, Array], check: Check) -> Table:
+        def part(job: tuple[Tree, int, Array], check: Check) -> PolicyArrays:
             tree, seat, plan = job
             side, keys = tree.sides[seat], state_keys(tree, seat, history, check)
             return keys, side.firsts[:-1], side.probabilities(plan).astype(np.float32)

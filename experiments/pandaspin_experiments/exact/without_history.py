@@ -10,13 +10,13 @@ from pandaspin_env.tree.sequences import add_regrets
 from pandaspin_env.tree.trees import Tree
 from pandaspin_env.typing import Array
 
-from .tables import Table, spans, state_keys
+from .policies import PolicyArrays, spans, state_keys
 from .threads import Check
 
 MEASURED_EVERY = 10
 
 
-def search(tree: Tree, seat: int, iterations: int, check: Check) -> Table:
+def search(tree: Tree, seat: int, iterations: int, check: Check) -> PolicyArrays:
     """One seat's part of a table: keys, where their probabilities start, and probabilities."""
     side, other = tree.sides[seat], tree.sides[1 - seat]
     keys, examples, kinds = np.unique(state_keys(tree, seat, 0, check), True, True)

@@ -11,7 +11,7 @@ from pandaspin_env.typing import Array
 from .threads import Check
 
 BATCH = 1024
-Table = tuple[Array, Array, Array]
+PolicyArrays = tuple[Array, Array, Array]
 """Keys, where the probabilities of each start, and the probabilities."""
 
 
@@ -38,7 +38,7 @@ def state_keys(
     return keys
 
 
-def joined(parts: Sequence[Table]) -> Table:
+def joined(parts: Sequence[PolicyArrays]) -> PolicyArrays:
     keys, starts, shares = zip(*parts, strict=True)
     offsets = np.cumsum([0, *map(len, shares)]).tolist()
     moved = [each + offset for each, offset in zip(starts, offsets, strict=False)]

@@ -1,0 +1,78 @@
+"""Trains move-ppo with one thing changed at a time, for equal CPU time, and rates each against ppo.
+
+    python results/ablation.py MINUTES SEEDS
+
+Finished runs are kept in ablation.json, so two processes can share the work, and a rerun goes on.
+"""
+
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from pandaspin_agents import make
+from pandaspin_experiments import storage
+from pandaspin_experiments.tournaments.matches import win_rate
+from pandaspin_experiments.training import TrainOptions, run, train
+from pandaspin_experiments.training.algorithms import move_ppo
+from pandaspin_experiments.training.networks.move_scorer import SparseLayer
+
+FILE, LOCKS = Path(__file__).with_name("ablation.json"), Path("runs/reproduce/ablation")
+DEALS, SEED = 1500, 2027
+# Each has options, and attributes to replace.
+VARIANTS = {
+    "The defaults": ({}, []),
+    "No ratings": ({"ratings": False}, []),
+    "Dense first layers": ({}, [(SparseLayer, "updated", SparseLayer.densely)]),
+    "Returns run on through the next deal": (
+        {},
+        [(move_ppo, "just_dealt", lambda states: np.zeros(len(states), bool))],
+    ),
+    "The policy is fitted to every decision": ({}, [(move_ppo, "POLICY_SHARE", 1.0)]),
+    "Ruled-out moves are scored again": ({}, [(move_ppo, "RULED_OUT", -np.inf)]),
+}
+
+
+def trained(replacements, **options):
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        for replacement in [(run, "perf_counter", time.process_time), *replacements]:
+            stack.enter_context(patch.object(*replacement))
+        quiet = {"threads": 1, "evaluate": (), "evaluations": 1, "quiet": True}
+        return make(train(TrainOptions(algo="move-ppo", out=Path(folder), **quiet, **options)))
+
+
+def kept(minutes):
+    data = storage.read_json(FILE, 1) if FILE.exists() else {}
+    return data["runs"] if data.get("minutes") == minutes else []
+
+
+def measure(name, minutes, seed):
+    options, replacements = VARIANTS[name]
+    agent = trained(replacements, minutes=minutes, seed=seed, **options)
+    rate = win_rate(agent, make("ppo"), DEALS, SEED, players=2)
+    row = {"variant": name, "seed": seed, "samples": agent.checkpoint.samples, "win_rate": rate}
+    print(row, flush=True)
+    with FileLock(LOCKS / "file"):
+        runs = sorted([*kept(minutes), row], key=lambda run: list(VARIANTS).index(run["variant"]))
+        storage.write_json(FILE, {"format": 1, "minutes": minutes, "deals": DEALS, "runs": runs})
+
+
+if __name__ == "__main__":
+    minutes, seeds = float(sys.argv[1]), int(sys.argv[2])
+    LOCKS.mkdir(parents=True, exist_ok=True)
+    trained([], samples=64, games=16, steps=4)  # loads the compiled code before any run is timed
+    for seed in range(seeds):
+        for number, name in enumerate(VARIANTS):
+            try:
+                with FileLock(LOCKS / f"{number}-{seed}", blocking=False):
+                    if not any(
+                        (run["variant"], run["seed"]) == (name, seed) for run in kept(minutes)
+                    ):
+                        measure(name, minutes, seed)
+            except Timeout:
+                continue
