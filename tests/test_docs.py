@@ -13,9 +13,9 @@ from pandaspin_experiments.cli import COMMANDS
 from support.tables import MARKED, TABLES, brought_up_to_date
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-RUN_ELSEWHERE = "libraries.md"  # by env/test_libraries.py, which checks the results
+RUN_ELSEWHERE = ("libraries.md", "api.md")  # by env/test_libraries.py and test_reference.py
 SHELLS = ("sh", "bash", "console")
 
 
@@ -61,13 +61,20 @@ def pages_with(part):
     return pytest.mark.parametrize("page", list(filter(part, PAGES)), ids=lambda page: page.name)
 
 
-@pages_with(lambda page: blocks(page, "python") and page.name != RUN_ELSEWHERE)
+@pages_with(lambda page: blocks(page, "python") and page.name not in RUN_ELSEWHERE)
 def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     namespace = {"__name__": "__main__"}
     for block in blocks(page, "python"):
         exec(compile(block, str(page), "exec"), namespace)
+
+
+def test_the_readmes_first_loop_repeats():
+    first, second = {}, {}
+    for names in (first, second):
+        exec(blocks(PAGES[0], "python")[0], names)
+    assert first["env"].game.record() == second["env"].game.record()
 
 
 @pages_with(links)

@@ -82,11 +82,13 @@ class Mixture(Agent):
             member.edition = edition
 
     def reseed(self, seed: int | None) -> None:
+        """Seed the draw of members, and each member."""
         super().reseed(seed)
         for member in self.members:
             member.reseed(int(self.rng.integers(SEEDS)))
 
     def new_memory(self, count: int) -> Array:
+        """Draw a member for each of `count` seats, with that member's own new memory."""
         memory = np.empty((count, 2), object)
         memory[:, MEMBER] = drawn = self.rng.choice(len(self.members), count, p=self.weights)
         for index in np.unique(drawn):
@@ -95,6 +97,7 @@ class Mixture(Agent):
         return memory
 
     def decide(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
+        """Each row's action, from the member that its memory names."""
         answers = self._ask_members(ask, observations, masks, **extras)
         actions = np.zeros(len(masks), np.result_type(np.int64, *(own for _, own in answers)))
         for rows, own in answers:

@@ -81,9 +81,11 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         self._ending = ""
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
+        """An agent's observation space, the same object on every call."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        """An agent's action space. Seed it to make its samples repeat."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -165,6 +167,7 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         return seen
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
+        """Yield each agent that is to step, at most `max_iter` times."""
         self._need_reset()
         return super().agent_iter(max_iter)
 
@@ -189,6 +192,7 @@ class PandaSpinEnv(AECEnv[str, dict[str, Bytes], int | None]):
         return self._renderer.render(self.game.view(), self._ending)
 
     def close(self) -> None:
+        """Close the window, if `render` opened one."""
         self._renderer.close()
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -285,7 +285,7 @@ class BatchEnv:
     def _make_histories(self) -> None:
         """Each seat's ring, in the game in play and in the finished one; and the mover's copy."""
         self._events = np.zeros((2, self.games, self.players, self.history, EVENT_SIZE), np.int8)
-        self._totals = np.zeros((2, self.games, self.players if self.history else 0), np.int64)
+        self._totals = np.zeros((2, self.games, self.players), np.int64)
         self._histories = np.zeros((self.games, self.history, EVENT_SIZE), np.int8)
 
     def _make_transients(self) -> None:

@@ -46,20 +46,24 @@ class PandaSpinParallelEnv(ParallelEnv[str, dict[str, Bytes], int]):
         return self._aec.game
 
     def observation_space(self, agent: str) -> gymnasium.Space[Any]:
+        """An agent's observation space, the same object on every call."""
         return self._aec.observation_space(agent)
 
     def action_space(self, agent: str) -> gymnasium.Space[Any]:
+        """An agent's action space. Seed it to make its samples repeat."""
         return self._aec.action_space(agent)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
+        """Begin a game as `pandaspin_v0.env` does. Return each agent's observation and info."""
         self._aec.reset(seed, options)
         return self._look()
 
     def step(
         self, actions: Mapping[str, int]
     ) -> tuple[Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        """Take the action of the agent to move. Return the five dicts of the Parallel API."""
         aec = self._aec
         if not self.agents:
             raise IllegalMoveError("no episode is in play; call reset()")
@@ -78,9 +82,11 @@ class PandaSpinParallelEnv(ParallelEnv[str, dict[str, Bytes], int]):
         return self._aec.state()
 
     def render(self) -> Any:
+        """The table with all hands shown."""
         return self._aec.render()
 
     def close(self) -> None:
+        """Close the window, if `render` opened one."""
         self._aec.close()
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -74,9 +74,11 @@ class PandaSpinVecEnv(VecEnv):
         return self._seated.observe()
 
     def step_async(self, actions: Array) -> None:
+        """Keep the learner's actions for `step_wait`."""
         self._actions = actions
 
     def step_wait(self) -> tuple[dict[str, Bytes], Array, Array, list[dict[str, Any]]]:
+        """Play up to the learner's next decisions. Return observations, rewards, dones and infos."""
         turn = self._seated.step(self._actions)
         done = turn.terminated | turn.truncated
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
@@ -111,6 +113,7 @@ class PandaSpinVecEnv(VecEnv):
     # SB3 expects an environment object behind each row. This object stands for them all.
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """An attribute, once for each of these games."""
         rows = self._rows(indices)
         if attr_name in _METHODS:
             return [partial(self._call_one, attr_name, row) for row in rows]
@@ -119,11 +122,13 @@ class PandaSpinVecEnv(VecEnv):
         return [value for _ in rows]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        """As in `VecEnv`, where a batch allows it."""
         raise AttributeError(f"the games of a batch have no attribute {attr_name!r} to set")
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> Any:
+        """Call a method for each of these games, such as `action_masks`."""
         if method_name not in _METHODS:
             raise AttributeError(f"the games of a batch have no method {method_name!r}")
         if method_name == "set_opponents":
@@ -133,6 +138,7 @@ class PandaSpinVecEnv(VecEnv):
         return list(masks if indices is None else masks[self._rows(indices)])
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        """False for each game, since a batch has no wrappers inside it."""
         return [False for _ in self._rows(indices)]
 
     def _rows(self, indices: VecEnvIndices) -> list[int]:

@@ -112,6 +112,7 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
         return self._renderer.render(self.game.view(LEARNER), self._aec._ending)
 
     def close(self) -> None:
+        """Close the window, if `render` opened one."""
         self._renderer.close()
 
     def _seated(self, opponents: Opponents) -> tuple[list[Any], Array]:

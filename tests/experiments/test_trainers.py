@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_agents import CheckpointError, make
-from pandaspin_agents.compiled.seat_features import Seat, seat_rows
+from pandaspin_agents.compiled.seat_features import SeatRow, seat_rows
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import BatchEnv, Edition, Game, load_records
 from pandaspin_env.constants import OBSERVATION_SIZE, VALUE_NAMES
@@ -163,7 +163,7 @@ def test_the_critics_row_for_a_seat_holds_that_seats_cards():
     while min(met[kind] for kind in ("white", "blue", "returning")) < 30:
         rows, (players,) = seat_rows(game.state()[None], game.edition.packed)
         assert players == len(rows) == 4
-        for steps, row in enumerate(rows.view(Seat.dtype)[:, 0]):
+        for steps, row in enumerate(rows.view(SeatRow.dtype)[:, 0]):
             seat = (game.to_move + steps) % players
             own = game.view(seat).seats[seat]
             white = {card.name for card in own.hand if not card.blue}

@@ -154,6 +154,7 @@ class TrainOptions(GameOptions):
         return self.samples or (None if self.minutes else DEFAULT_SAMPLES)
 
     def game_settings(self) -> dict[str, Any]:
+        """The keywords of `Game` and of the environments."""
         settings = super().game_settings() | {"episode": self.episode}
         if self.task is not None:
             settings |= pocket_named(self.task).settings(settings["edition"])
