@@ -78,7 +78,7 @@ class PandaSpinVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> tuple[dict[str, Bytes], Array, Array, list[dict[str, Any]]]:
-        """Play up to the learner's next decisions. Return observations, rewards, dones and infos."""
+        """Play up to the learner's next decisions. Return what `VecEnv.step` does."""
         turn = self._seated.step(self._actions)
         done = turn.terminated | turn.truncated
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
@@ -122,7 +122,7 @@ class PandaSpinVecEnv(VecEnv):
         return [value for _ in rows]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        """As in `VecEnv`, where a batch allows it."""
+        """Raise AttributeError, since the games of a batch have no attributes of their own."""
         raise AttributeError(f"the games of a batch have no attribute {attr_name!r} to set")
 
     def env_method(

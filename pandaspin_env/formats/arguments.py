@@ -27,6 +27,8 @@ def as_edition(edition: Edition | FilePath | None) -> Edition:
 
 def as_seed(seed: int | None) -> int:
     """A seed that the engine can hold. None takes one from the operating system."""
+    if type(seed) is int and seed >= 0:  # a search may ask for millions
+        return seed % SEEDS
     return secrets.randbelow(SEEDS) if seed is None else whole("seed", seed, 0) % SEEDS
 
 

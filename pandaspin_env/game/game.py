@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -37,12 +37,9 @@ _seat_and_question, _choices = State.reader("seat", "question"), State.reader("c
 _OVER, _PLAIN = int(Question.OVER), (int, np.int64)
 
 
-class _Redeal(NamedTuple):
-    """How a determinized game was made, so that its seat's history can be worked out if asked."""
-
-    source: "Game"
-    seat: int
-    data: Bytes
+# What a determinized game keeps, to work out its seat's history if asked: the seat, the redealt
+# State, and the source game's opening, deals, decisions and histories. A class would cost more.
+_Redeal = tuple[int, Bytes, Bytes | None, tuple[Deal, ...], Sequence[int], Any]
 
 
 class Game:
@@ -263,7 +260,10 @@ class Game:
             action = as_action(action)
         observation, mask = _NOTHING_SEEN.copy(), _NO_ACTIONS.copy()
         seat = single_game.advance_and_look(self._data, self._packed, action, observation, mask)
-        self._took(action, choices, seat)
+        if seat >= 0 and choices > 1:  # the usual case, spared a call
+            self._decisions.append(action)
+        else:
+            self._took(action, choices, seat)
         if seat >= 0:
             return {"observation": observation, "action_mask": mask}
         if seat == ROUND_OVER:
@@ -372,7 +372,14 @@ class Game:
         game = Game.__new__(Game)
         game.players, game.edition, game._packed = self.players, self.edition, self._packed
         game._data, game._opening, game._deals, game._decisions = data, None, (), array("H")
-        game._histories = _Redeal(self.copy(), seat, data.copy())
+        game._histories = (
+            seat,
+            data.copy(),
+            self._opening,
+            self._deals,
+            self._decisions[:],
+            self._histories,
+        )
         return game
 
     def copy(self) -> "Game":
@@ -490,10 +497,17 @@ class Game:
         return Past(self.edition, self._deals, self._decisions, self._state)
 
     def _caught_up(self) -> Histories:
-        known = self._histories
-        if isinstance(known, _Redeal):
-            known = known.source._caught_up().only(known.seat, known.data)
-        elif known is None:
-            known = Histories.at(self._true_opening())
-        self._histories = known = known.caught_up(self._past())
-        return known
+        self._histories = _histories(self._histories, self._opening, self._past())
+        return self._histories
+
+
+def _histories(known: Histories | _Redeal | None, opening: Bytes | None, past: Past) -> Histories:
+    """The histories at the end of this past, from what is known of them."""
+    if known is None:
+        assert opening is not None
+        known = Histories.at(opening)
+    elif not isinstance(known, Histories):
+        seat, data, opening, deals, decisions, earlier = known
+        source = Past(past.edition, deals, decisions, opened(data, State))
+        known = _histories(earlier, opening, source).only(seat, data)
+    return known.caught_up(past)

@@ -31,7 +31,7 @@ def test_intervals_cover_the_truth_on_equal_agents(table, resamples, monkeypatch
     won = (match.winners[:, None] == np.arange(players)).reshape(shape)
     scores = match.scores.reshape(shape)
     rows = [
-        Outcomes("ab", *arrays).standings(seed=0)[0]
+        Outcomes("ab", *arrays, np.zeros(shape[1:], bool)).standings(seed=0)[0]
         for arrays in zip(seats.reshape(shape), won, scores, strict=True)
     ]
     # Of 200 true 95% intervals, fewer than 90% cover once in a thousand times.

@@ -15,7 +15,7 @@ PUBLISH = runpy.run_path(str(ROOT / "results" / "publish.py"))
 
 
 @pytest.mark.parametrize(
-    "page", ["../README", "agents", "tournaments", "suite", "cluster", "exact"]
+    "page", ["../README", "agents", "tournaments", "suite", "cluster", "exact", "training"]
 )
 def test_a_page_shows_the_committed_results(page):
     text = (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")

@@ -1,7 +1,7 @@
 """Writing what a seat knows into a zeroed observation. Seats count clockwise from the observer."""
 
 from ..jit.compiler import kernel
-from ..jit.primitives import each, mark
+from ..jit.primitives import bits, each, mark
 from ..jit.sets import among, count, has, overlaps, union, without
 from ..rules.bets import KIND, LENGTH, LOW, TOP, WIDTH
 from ..rules.cards import NONE, OF_RANK, RANK_OF, SUIT_OF, SUIT_SIZE, SUITS
@@ -114,7 +114,8 @@ def show_turn(state: State, edition: PackedEdition, view: Observation) -> None:
     if state.question == Question.PAY:
         bet = state.declared
         view.declared_kind[KIND[bet]] = 1
-        for value in range(LOW[bet], TOP[bet] + 1):
+        # Not a range, which LLVM turns into AVX-512. That slows some processors by a third.
+        for value in bits((1 << LENGTH[bet]) - 1 << LOW[bet]):
             view.declared_values[value] = WIDTH[bet]
         view.due = state.due
     if state.herald != NONE:

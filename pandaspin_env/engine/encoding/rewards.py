@@ -7,13 +7,20 @@ from numpy.typing import ArrayLike
 
 from ...typing import Array
 from ..jit.compiler import kernel
+from ..jit.primitives import bits
 from ..rules.cards import NONE
+
+
+@kernel
+def seats(players: int) -> int:
+    """A bit each. LLVM turns a loop over a range into AVX-512, which slows some processors."""
+    return (1 << players) - 1
 
 
 @kernel
 def reward_win(winner: int, players: int, rewards: Array) -> None:
     """The winner gets 1 and the others share -1."""
-    for seat in range(players):
+    for seat in bits(seats(players)):
         rewards[seat] = 0.0 if winner == NONE else -1 / (players - 1)
     if winner != NONE:
         rewards[winner] = 1.0
@@ -23,16 +30,16 @@ def reward_win(winner: int, players: int, rewards: Array) -> None:
 def reward_points(scores: Array, before: Array, players: int, rewards: Array) -> None:
     """Each seat's change in score, less the mean change."""
     total = 0
-    for seat in range(players):
+    for seat in bits(seats(players)):
         total += scores[seat] - before[seat]
-    for seat in range(players):
+    for seat in bits(seats(players)):
         rewards[seat] = scores[seat] - before[seat] - total / players
 
 
 @kernel
 def reward_forfeit(offender: int, players: int, rewards: Array) -> None:
     """As in PettingZoo's classic games, an illegal action costs its seat 1 and pays nobody."""
-    for seat in range(players):
+    for seat in bits(seats(players)):
         rewards[seat] = -1.0 if seat == offender else 0.0
 
 
