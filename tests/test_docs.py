@@ -107,7 +107,7 @@ def test_the_generated_tables_are_current():
     text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert sorted(found[2] for found in MARKED.finditer(text)) == sorted(TABLES)
     assert text.split("\n") == brought_up_to_date(text).split("\n"), (
-        "run python -m tests.support.tables"
+        "run PYTHONPATH=tests python -m support.tables"
     )
 
 

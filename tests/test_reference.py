@@ -16,7 +16,9 @@ def documented_parts(public):
 
 
 def test_the_page_is_current():
-    assert PAGE.read_text(encoding="utf-8") == reference(), "run python -m tests.support.reference"
+    assert PAGE.read_text(encoding="utf-8") == reference(), (
+        "run PYTHONPATH=tests python -m support.reference"
+    )
 
 
 def test_every_public_class_function_and_method_has_a_docstring():

@@ -12,9 +12,9 @@ NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 # In place of a notebook's parameters. One core saves starting torch in each of several processes.
 SMALL = """
 SAMPLES, SEEDS, DEALS = 4, 1, 5
-from pandaspin_experiments import jobs, suite
-from pandaspin_experiments.studies import algorithms
-jobs.cores = lambda: 1
+from pandaspin_experiments.jobs import runner
+from pandaspin_experiments.studies import algorithms, suite
+runner.cores = lambda: 1
 vars(suite.TASKS["small-v0"])["deals"] = algorithms.CURVE_DEALS = DEALS
 """
 

@@ -1,6 +1,6 @@
 """Playthroughs of `pandaspin_v0` as text, so that a change of behaviour shows as a diff.
 
-`python -m tests.support.playthrough` writes them again. Version 0 may not change, so do
+`PYTHONPATH=tests python -m support.playthrough` writes them again. Version 0 may not change, so do
 that only for a new version or a new playthrough.
 """
 

@@ -1,4 +1,7 @@
-"""The API reference, made from the docstrings. `python -m tests.support.reference` writes it."""
+"""The API reference, made from the docstrings.
+
+`PYTHONPATH=tests python -m support.reference` writes it.
+"""
 
 import re
 from functools import cache

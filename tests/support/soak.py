@@ -1,4 +1,4 @@
-"""Play ten million random games across all settings: `python -m tests.support.soak`.
+"""Play ten million random games across all settings: `PYTHONPATH=tests python -m support.soak`.
 
 The games come in parts, each with its own settings and seed. A rerun goes on after the last part
 that was saved. A broken invariant stops the run with a traceback.
@@ -86,9 +86,8 @@ def soak(options):
             raise SystemExit(f"{options.out} is the report of another run")
     goals = {"round": options.one_round_games, "game": options.whole_games}
     report["command"] = (
-        "python -m tests.support.soak --whole-games {game} --one-round-games {round}".format(
-            **goals
-        )
+        "PYTHONPATH=tests python -m support.soak "
+        "--whole-games {game} --one-round-games {round}".format(**goals)
     )
     report["versions"] = {name: version(name) for name in ("pandaspin", "numba", "numpy")}
     parts = [

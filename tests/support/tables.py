@@ -1,4 +1,7 @@
-"""The manual's tables that come from the code. `python -m tests.support.tables` updates them."""
+"""The manual's tables that come from the code.
+
+`PYTHONPATH=tests python -m support.tables` updates them.
+"""
 
 import json
 import re
