@@ -162,7 +162,7 @@ def estimate(
 def just_dealt(states: Bytes) -> Array:
     """Which positions are a round's first lead."""
     discards, laid = (states[:, Position.place(name)] for name in ("discards", "laid_sizes"))
-    return ~(discards.any(axis=1) | laid.any(axis=1))
+    return np.count_nonzero(discards, axis=1) + laid.sum(axis=1) == 0
 
 
 def policy_loss(policy: MoveScorer, decisions: Decisions, batch: Tensor, run: Run) -> Tensor:
