@@ -30,8 +30,8 @@ from pandaspin_experiments.exact import (
     asking,
     building,
     exploit_exactly,
+    policies,
     solve,
-    tables,
 )
 from pandaspin_experiments.studies.suite import TASKS, evaluate
 from support.designing import with_deck
@@ -154,7 +154,7 @@ def test_the_equilibrium_earns_its_value_in_the_environment():
 
 def test_memory_follows_each_seats_own_past_in_any_batches(game, monkeypatch):
     responses = game.exploitability(Historian)
-    monkeypatch.setattr(tables, "BATCH", 3)
+    monkeypatch.setattr(policies, "BATCH", 3)
     monkeypatch.setattr(asking, "GROUP", 7)
     assert game.exploitability(Historian) == game.exploitability(PlainHistorian) == responses
 
