@@ -50,7 +50,7 @@ tournament() {
 
 ablation() {
     rm -f results/ablation.json
-    python results/ablation.py "$(python -c "print(1.5 / $SCALE)")" 2
+    python results/ablation.py "$(python -c "print(1 / $SCALE)")" 2
 }
 
 algorithms() {

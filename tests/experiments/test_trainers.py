@@ -50,6 +50,7 @@ def test_it_learns_to_beat_random_and_shows_it(algo, tmp_path, drawn):  # noqa: 
         minibatch=256,
         learning_rate=0.004,
         samples=40_000,
+        ratings=False,  # with them, move-ppo beats random before it has learned anything
         evaluate=("random",),
         evaluations=2,
         threads=1,

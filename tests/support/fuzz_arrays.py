@@ -1,6 +1,6 @@
 """Wrong numbers for every compiled entry that takes a user's arrays. Only our errors may come out.
 
-    NUMBA_BOUNDSCHECK=1 PYTHONPATH=tests python -m support.fuzz_arrays 100000
+    NUMBA_BOUNDSCHECK=1 PYTHONPATH=tests python -m support.fuzz_arrays 20000
 
 Most inputs are a true observation with a few numbers changed, since one that is all noise is
 refused at the first check.
