@@ -5,14 +5,17 @@
 Finished runs are kept in ablation.json, so two processes can share the work, and a rerun goes on.
 """
 
+import copy
 import sys
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
+import torch
 from filelock import FileLock, Timeout
 
 from pandaspin_agents import make
@@ -20,21 +23,63 @@ from pandaspin_experiments import storage
 from pandaspin_experiments.tournaments.matches import win_rate
 from pandaspin_experiments.training import TrainOptions, run, train
 from pandaspin_experiments.training.algorithms import move_ppo
-from pandaspin_experiments.training.networks.move_scorer import SparseLayer
+from pandaspin_experiments.training.networks.sparse_layers import SparseLayers
 
 FILE, LOCKS = Path(__file__).with_name("ablation.json"), Path("runs/reproduce/ablation")
 DEALS, SEED = 1500, 2027
+AVERAGING, PULL, REFERENCE_STEPS = 0.02, 0.05, 64
+ATTACH, POLICY_LOSS = run.Run.attach, move_ppo.policy_loss
+
+
+def attach_averaged(self, model, optimisers, export):
+    """The agent has a moving average of the weights."""
+    averaged = copy.deepcopy(model)
+
+    @torch.no_grad()
+    def follow(*_):
+        for mean, weight in zip(averaged.parameters(), model.parameters(), strict=True):
+            mean.lerp_(weight, AVERAGING)
+
+    optimisers[-1].register_step_post_hook(follow)
+    ATTACH(self, model, optimisers, lambda: (averaged.policy.export(), averaged.critic.export()))
+
+
+def pulled_loss(policy, decisions, batch, run):
+    """Adds the annealed divergence from a copy of the policy, which is renewed now and then."""
+    run.steps = getattr(run, "steps", -1) + 1
+    if run.steps % REFERENCE_STEPS == 0:
+        run.reference = copy.deepcopy(policy)
+    made = []
+    with patch.object(move_ppo, "distribution", partial(noted, move_ppo.distribution, made)):
+        loss = POLICY_LOSS(policy, decisions, batch, run)
+    ((now, seen),) = made
+    with torch.no_grad():
+        then = move_ppo.distribution(run.reference, *seen)
+    divergence = now.totals(now.logs.exp() * (now.logs - then.logs)).mean()
+    return loss + PULL * run.now.factor * divergence
+
+
+def noted(distribution, made, policy, *seen):
+    made.append((distribution(policy, *seen), seen))
+    return made[-1][0]
+
+
 # Each has options, and attributes to replace.
 VARIANTS = {
     "The defaults": ({}, []),
     "No ratings": ({"ratings": False}, []),
-    "Dense first layers": ({}, [(SparseLayer, "updated", SparseLayer.densely)]),
+    "Dense layers": ({}, [(SparseLayers, "forward", SparseLayers.densely)]),
     "Returns run on through the next deal": (
         {},
-        [(move_ppo, "just_dealt", lambda states: np.zeros(len(states), bool))],
+        [(move_ppo, "just_dealt", lambda holdings: holdings.counts < 0)],
     ),
     "The policy is fitted to every decision": ({}, [(move_ppo, "POLICY_SHARE", 1.0)]),
     "Ruled-out moves are scored again": ({}, [(move_ppo, "RULED_OUT", -np.inf)]),
+    "Added: averaged weights, in place of cooling": (
+        {"cooling": 0},
+        [(run.Run, "attach", attach_averaged)],
+    ),
+    "Added: a pull towards an earlier policy": ({}, [(move_ppo, "policy_loss", pulled_loss)]),
 }
 
 

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,18 @@ from pandaspin_env.formats.arguments import as_edition
 from pandaspin_env.typing import FilePath
 
 from .base import Agent
+from .levels import SETTINGS, LevelAgent
 from .loading import load_class
 from .models import load_sb3
-from .neural.checkpoints import FILE_NAME, Checkpoint, CheckpointError
-from .neural.trained import TrainedAgent
+from .neural.checkpoints import FILE_NAME, MASTER, SHIPPED, Checkpoint, CheckpointError
+from .neural.trained import MasterAgent, TrainedAgent
 from .plain import as_agent
 from .policy import NetworkAgent
 from .scripted.greedy import GreedyAgent
 from .scripted.heuristic import HeuristicAgent
 from .scripted.random import RandomAgent
 from .search.champion import ChampionAgent
+from .search.grandmaster import GrandmasterAgent
 from .search.heuristic_search import SearchAgent
 from .tabular import SUFFIX, TabularAgent, TabularPolicy, is_policy
 
@@ -29,18 +32,22 @@ BUILT_IN: dict[str, Callable[[int | None, Edition], Agent]] = {
     "random": RandomAgent,
     "greedy": GreedyAgent,
     "heuristic": HeuristicAgent,
-    "search": SearchAgent,
     "ppo": TrainedAgent,
+    "search": SearchAgent,
+    "master": MasterAgent,
     "champion": ChampionAgent,
+    "grandmaster": GrandmasterAgent,
+    **{name: partial(LevelAgent, level) for name, level in SETTINGS.items()},
 }
 SEARCHERS: dict[str, Callable[[int | None, Edition, int], Agent]] = {
     "search": SearchAgent,
     "champion": ChampionAgent,
+    "grandmaster": GrandmasterAgent,
 }
 """Those that take a budget, as in `search@200`."""
-LADDER = tuple(BUILT_IN)
-"""The built-in agents' names, weakest first."""
-LEVELS: tuple[str, ...] = ()
+LADDER = tuple(name for name in BUILT_IN if name not in SETTINGS)
+"""The names of the built-in agents other than the levels, weakest first."""
+LEVELS = tuple(SETTINGS)
 """The names of the built-in agents that are meant for people to play against, easiest first."""
 # These names win over a checkpoint of the same name. Any other gives way to it, so that adding a
 # built-in agent never changes what a user's command means.
@@ -90,7 +97,7 @@ def make(
         if not (isinstance(agent, NetworkAgent) and agent.takes_temperature):
             raise SettingError(
                 f"{shown(name)} takes no temperature: only an agent that plays straight from a "
-                "network does, such as 'ppo' or a checkpoint"
+                "network does, such as 'master' or a checkpoint"
             )
         agent.temperature = temperature
     return agent
@@ -103,6 +110,12 @@ def is_built_in(name: Any) -> bool:
     if name in BUILT_IN:
         return name in RESERVED or not _is_checkpoint(name)
     return name.partition("@")[0] in SEARCHERS and not _is_file(name)
+
+
+def weights_of(name: FilePath) -> Checkpoint:
+    """The checkpoint of `ppo` or `master`, or the one in a file or a run's folder."""
+    files: dict[FilePath, Path] = {"ppo": SHIPPED, "master": MASTER}
+    return Checkpoint.load(files[name] if name in files and is_built_in(name) else name)
 
 
 def _named(

@@ -20,10 +20,12 @@ from ..engine.rules.cards import NONE
 from ..engine.rules.state import Settings, State
 from ..errors import IllegalMoveError, SettingError, shown
 from ..formats.arguments import SEEDS, as_seed, whole
+from ..formats.editions import Edition
 from ..formats.names import as_action, refusal
 from ..game.settings import DEFAULT_PLAYERS, EnvSettings, check_env
-from ..typing import Array, Bytes
+from ..typing import Array, Bytes, FilePath
 from . import spaces
+from .editions import Blocks, by_edition, shared_out
 from .moves import Moves, moves_of
 from .threads import MIN_ROWS, cores, spread
 
@@ -56,6 +58,8 @@ class Step(_Fields):
 
     history: Bytes | None = None
     """[games, events, fields], of the seat to move; None unless the batch keeps a history."""
+    editions: Blocks | None = None
+    """As `BatchEnv.editions`; None unless the batch has several."""
 
     @property
     def win_rewards(self) -> Array:
@@ -87,7 +91,11 @@ class BatchEnv:
         players: Seats in each game, 2 to 5.
         seed: Decides every game. None takes one from the operating system at the first reset.
         threads: None uses every core that the batch is large enough for. It changes no result.
+        editions: In place of `edition`, several. The games are shared among them, in order.
         **settings: As for `pandaspin_v0.env`.
+
+    Attributes:
+        editions: For each edition, the slice of the games that play it, and the edition.
 
     Raises:
         SettingError: A setting is not one of those allowed.
@@ -111,11 +119,15 @@ class BatchEnv:
         players: int = DEFAULT_PLAYERS,
         seed: int | None = None,
         threads: int | None = None,
+        editions: Sequence[Edition | FilePath] | None = None,
         **settings: Unpack[EnvSettings],
     ) -> None:
         self._episodes = episodes = check_env(players, settings)
         self.games = games = whole("games", games, 1)
-        self.players, self.edition = episodes.setup.players, episodes.setup.edition
+        self.players = episodes.setup.players
+        self.editions: Blocks = [(slice(0, games), episodes.setup.edition)]
+        if editions is not None:
+            self.editions = shared_out(editions, games, players, settings)
         if threads is None:
             threads = max(1, min(cores(), games // MIN_ROWS))
         self.threads = min(whole("threads", threads, 1), games)
@@ -138,6 +150,17 @@ class BatchEnv:
         self._step: Step | None = None
         self._make_histories()
         self._make_transients()
+
+    @property
+    def edition(self) -> Edition:
+        """The edition of every game.
+
+        Raises:
+            SettingError: The batch has several.
+        """
+        if len(self.editions) > 1:
+            raise SettingError("this batch has several editions: read batch.editions")
+        return self.editions[0][1]
 
     @property
     def seeds(self) -> Array:
@@ -190,7 +213,7 @@ class BatchEnv:
     def moves(self) -> Moves:
         """Every legal whole move of each game, in new arrays, as `describe_moves` gives them."""
         self._latest()
-        moves = moves_of(self._slots, self.edition, self.threads)
+        moves = moves_of(self._slots, self.editions, self.threads)
         self._listed = moves.counts.copy(), moves.actions.copy()  # the caller may change its own
         return moves
 
@@ -249,7 +272,10 @@ class BatchEnv:
         masks = np.zeros((len(rows), ACTIONS), np.int8)
         seats = np.broadcast_to(seats, self.games)[rows].astype(np.int64)
         games = self._finished if final else self._slots
-        batched.look_at_games(games, self.edition.packed, rows, seats, observations, masks)
+        for block, edition in self.editions:
+            own = slice(*rows.searchsorted([block.start, block.stop]))
+            places = rows[own], seats[own]
+            batched.look_at_games(games, edition.packed, *places, observations[own], masks[own])
         if final:
             masks[:] = 0
         seen: dict[str, Bytes] = {"observation": observations, "action_mask": masks}
@@ -265,7 +291,8 @@ class BatchEnv:
         self._latest()
         positions = np.zeros((self.games, POSITION_SIZE), np.int8)
         positions[:, :OBSERVATION_SIZE] = self._observations
-        batched.add_secrets(self._slots, self.edition.packed, positions)
+        for block, edition in self.editions:
+            batched.add_secrets(self._slots[block], edition.packed, positions[block])
         return positions
 
     @_locked
@@ -276,6 +303,8 @@ class BatchEnv:
         # Some ways of sending an object leave its arrays read-only, or shared with the original.
         arrays = {key: each.copy() for key, each in state.items() if isinstance(each, np.ndarray)}
         self.__dict__.update(state | arrays)
+        if "edition" in state:
+            self.editions = [(slice(0, self.games), vars(self).pop("edition"))]
         if "_events" not in state:
             self._make_histories()
         self._make_transients()
@@ -306,10 +335,15 @@ class BatchEnv:
     def _run(self, orders: Array, threads: int) -> Step:
         self._listed = None
         games = (self._slots, self._menus, self._finished)
-        inputs = (self.edition.packed, self._plan, orders)
         outputs = (self._outcomes, self._observations, self._masks)
         histories = (self._events, self._totals, self._histories)
-        spread(batched.step_games, self.games, threads, *games, *inputs, *outputs, *histories)
+
+        def step(start: int, stop: int, packed: Bytes) -> None:
+            batched.step_games(
+                start, stop, *games, packed, self._plan, orders, *outputs, *histories
+            )
+
+        spread(by_edition(step, self.editions), self.games, threads)
         self._step = self._step or self._views()
         return self._step
 
@@ -320,6 +354,7 @@ class BatchEnv:
             fields[by_seat] = fields[by_seat][:, : self.players]
         step = Step(self._observations, self._masks, **fields)
         step.history = self._histories if self.history else None
+        step.editions = self.editions if len(self.editions) > 1 else None
         return step
 
     def _seeds(self) -> Array:

@@ -16,6 +16,7 @@ from ..formats.arguments import as_edition
 from ..formats.editions import Edition
 from ..game.spelling import games_seen_as
 from ..typing import Array, Bytes, FilePath
+from .editions import Blocks, as_blocks, by_edition
 from .threads import spread
 
 MAX_MOVES = 2**22
@@ -101,23 +102,23 @@ def describe_moves(
     return moves_of(games_seen_as(observation, cards), cards, 1)
 
 
-def moves_of(games: Bytes, edition: Edition, threads: int) -> Moves:
+def moves_of(games: Bytes, editions: Edition | Blocks, threads: int) -> Moves:
     """The moves of the engine's games. Nobody knows how many, so they are written in parts."""
     counts, context = np.empty(len(games), np.int64), np.empty((len(games), CONTEXT_SIZE), np.int8)
     parts = {0: _room(0)}
 
-    def describe(start: int, stop: int) -> None:
+    def describe(start: int, stop: int, packed: Bytes) -> None:
         extra = 4 * USUAL_MOVES
         while start < stop:
             rows, actions = _room(USUAL_MOVES * (stop - start) + extra)
-            end = describe_games(start, stop, games, edition.packed, counts, context, rows, actions)
+            end = describe_games(start, stop, games, packed, counts, context, rows, actions)
             if end == start and extra >= MAX_MOVES:
                 raise SettingError(f"game {start} has over {MAX_MOVES:,} legal moves, the limit")
             used = counts[start:end].sum()
             parts[start] = rows[:used], actions[:used]
             start, extra = end, min(4 * extra, MAX_MOVES)
 
-    spread(describe, len(games), threads)
+    spread(by_edition(describe, as_blocks(editions, len(games))), len(games), threads)
     if len(parts) == 1:
         features, actions = parts[0]
     else:

@@ -1,6 +1,6 @@
 """The one loop that asks agents for their actions in a batch of games."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -28,7 +28,7 @@ class Opponent(Protocol):
     Only `act` is needed. These are used if they are there:
 
     - `reseed(seed)`, which a seeded reset calls.
-    - `edition`, which is set to the environment's.
+    - `edition`, which is set to the environment's. If that has several, to each in turn.
     - `history` and `new_memory(count)`, as in `Agent`.
     - `batched`, which says whether `act` takes a batch. Without it, a batch is tried once.
     """
@@ -121,7 +121,7 @@ class Lineup:
         actions.fill(NONE)
         self.forfeited.fill(False)
         for place in range(len(self._players)):
-            if len(games := asked[movers == place]):
+            for games in self._by_edition(place, asked[movers == place], step):
                 actions[games] = self.ask(place, games, step)
         self.failure = None
         return actions
@@ -192,6 +192,18 @@ class Lineup:
         self._next_seating[chosen] = np.where(places < 0, NONE, places + len(self._players))[chosen]
         self._players += [_Player(agent) for agent in agents]
         self._drop_unseated()
+
+    def _by_edition(self, place: int, games: Array, step: Step) -> Iterator[Array]:
+        """The games to ask about at once. An agent is told each edition in turn, if it has one."""
+        agent: Any = self._players[place].agent
+        if step.editions is None or not hasattr(agent, "edition"):
+            yield from [games] if len(games) else []
+            return
+        edges = games.searchsorted([block.stop for block, _ in step.editions])
+        for own, (_, edition) in zip(np.split(games, edges), step.editions, strict=False):
+            if len(own):
+                agent.edition = edition
+                yield own
 
     def _drop_unseated(self) -> None:
         assert self._next_seating is not None

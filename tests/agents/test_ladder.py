@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from pandaspin_agents import LADDER, make
+from pandaspin_agents.registry import SEARCHERS
 from pandaspin_env import BatchEnv, Game, IllegalMoveError, SettingError, pandaspin_v0
 from pandaspin_env.constants import Observation
 from pandaspin_env.engine.encoding.reading import bets_in_range
@@ -15,7 +16,7 @@ from pandaspin_env.engine.rules.cards import ANIMAL_NAMES
 from support.designing import some_edition
 from support.processes import run_python
 
-NAMES = [f"{name}@6" if name in ("search", "champion") else name for name in LADDER]
+NAMES = [f"{name}@6" if name in SEARCHERS else name for name in (*LADDER, "medium")]
 every_agent = pytest.mark.parametrize("name", NAMES)
 
 
@@ -94,7 +95,7 @@ def test_its_seed_alone_decides_its_moves(name):
     assert moves(agent, 2) == moves(copy, 3) == first
 
 
-@pytest.mark.parametrize("name", ["greedy", "heuristic", "ppo"])
+@pytest.mark.parametrize("name", ["greedy", "heuristic", "ppo", "master"])
 def test_a_batch_gets_the_actions_that_its_rows_get_alone(name):
     agent, batch = make(name), BatchEnv(64, 4, seed=0, variant=True)
     step = batch.reset()
@@ -105,7 +106,7 @@ def test_a_batch_gets_the_actions_that_its_rows_get_alone(name):
     assert agent.act(step._asdict()).tolist() == alone
 
 
-@pytest.mark.parametrize("name", ["greedy", "heuristic", "search@6", "champion@6"])
+@pytest.mark.parametrize("name", ["greedy", "heuristic", "search@6", "champion@6", "grandmaster@6"])
 def test_numbers_that_are_no_observation_are_refused(name):
     space = pandaspin_v0.env().observation_space("player_0")
     space.seed(0)
@@ -179,8 +180,8 @@ def test_the_trained_agents_need_no_torch():
         from pandaspin_agents import make
         from pandaspin_env import Game
         game = Game(2, seed=0)
-        for name in ("ppo", "champion"):
+        for name in ("ppo", "champion", "master", "grandmaster", "easy"):
             game.play(make(name, 0).choose(game))
         print(len(game.record()["rounds"][0]["moves"]), "torch" in sys.modules)
     """
-    assert run_python(script).split() == ["2", "False"]
+    assert run_python(script).split() == ["5", "False"]

@@ -1,6 +1,7 @@
 """The benchmark's arithmetic and plumbing. No test here depends on how fast anything is."""
 
 import json
+from functools import partial
 from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
@@ -8,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from pandaspin_env import Edition, extras, pandaspin_v0
-from pandaspin_experiments.bench import ours, peers, run, start, timing, training
+from pandaspin_experiments.bench import ours, peers, run, start, strength, timing, training
 from pandaspin_experiments.bench.report import RATES, RATIOS, report
 from pandaspin_experiments.cli import main
+from pandaspin_experiments.studies.training_jobs import training as training_of
 from pandaspin_experiments.training import TrainOptions
 
 ROOT = Path(__file__).parents[2]
@@ -86,6 +88,17 @@ def test_the_training_share_counts_steps_and_masks(monkeypatch):
     assert training.environment_shares(Edition.house(), 2) == [10 / 21] * 2
 
 
+def test_each_trainers_strength_is_reported_for_its_time(monkeypatch):
+    small = {"games": 8, "steps": 8, "hidden": (8,)}
+    monkeypatch.setattr(strength.training_jobs, "training", partial(training_of, **small))
+    monkeypatch.setattr(strength, "DEALS", 20)
+    monkeypatch.setattr(run, "ALGORITHMS", ["move-ppo", "dmc"])
+    table = rows(report(run.run(["strength"], 1, 1, Edition.house(), minutes=0.001)))
+    assert table["Trainer"][2:] == ["Wins against `heuristic`", "Wins against `ppo`"]
+    ours, untrained = (float(table[f"`{algo}`"][2].split("%")[0]) for algo in run.ALGORITHMS)
+    assert ours > untrained  # one begins with the heuristic's ratings
+
+
 def test_the_first_start_has_an_empty_cache_and_later_ones_share_it(monkeypatch):
     script = "import os; os.mkdir(os.environ['NUMBA_CACHE_DIR'] + '/compiled')"
     monkeypatch.setattr(start, "FIRST_STEPS", script)
@@ -95,7 +108,8 @@ def test_the_first_start_has_an_empty_cache_and_later_ones_share_it(monkeypatch)
 
 
 @pytest.mark.parametrize(
-    "mistake", ["--rounds 0", "--seconds nan", "--parts", "--out .", "--edition nowhere.toml"]
+    "mistake",
+    ["--rounds 0", "--seconds nan", "--minutes 0", "--parts", "--out .", "--edition nowhere.toml"],
 )
 def test_a_mistake_is_named_before_anything_is_measured(mistake, capsys):
     assert main(["bench", *mistake.split()]) == 2

@@ -5,14 +5,14 @@ import pytest
 import torch
 
 from pandaspin_agents import CheckpointError, make
-from pandaspin_agents.compiled.seat_features import seat_rows
+from pandaspin_agents.compiled.seat_holdings import seat_holdings
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_agents.neural.move_network import rows_of
 from pandaspin_agents.neural.trained import TrainedAgent
-from pandaspin_env import BatchEnv, Edition, Game, describe_moves
-from pandaspin_env.constants import MOVE_SIZE, OBSERVATION_SIZE, Holding
+from pandaspin_env import BatchEnv, Edition, Game, SettingError, describe_moves
+from pandaspin_env.constants import MOVE_SIZE, OBSERVATION_SIZE, Holding, Position
 from pandaspin_experiments.tournaments.matches import win_rate
-from pandaspin_experiments.training import train
+from pandaspin_experiments.training import Arena, TrainOptions, train
 from pandaspin_experiments.training.algorithms.move_ppo import ActorCritic
 from pandaspin_experiments.training.networks.ragged import Ragged
 from support.training import blank_curve, tiny  # noqa: F401
@@ -52,24 +52,32 @@ def random_agent(temperature=0):
     return agent
 
 
-@pytest.mark.parametrize("width", [8, 64, 72])
-def test_the_sparse_layer_has_the_outputs_and_gradients_of_the_dense_one(batch, width):
-    layer, moves = random_model((width, 8)).policy.move, batch.moves()
-    rows = [
-        torch.tensor(part)
-        for part in (moves.context[:, : Holding.nbytes], rows_now(batch), moves.games)
-    ]
-    starts, noise = (
-        torch.randn(40, width, requires_grad=True),
-        torch.randn(len(moves.features), width),
-    )
-    results = []
-    for way in (layer.updated, layer.densely):
-        sums = way(starts, *rows)
-        results.append([sums, *torch.autograd.grad((sums * noise).sum(), [layer.weight, starts])])
+@pytest.mark.parametrize("hidden", [(8,), (64, 64), (72, 8, 130)])
+def test_the_sparse_layers_have_the_outputs_and_gradients_of_dense_ones(batch, hidden):
+    layers, moves = random_model(hidden).policy.move, batch.moves()
+    rows, hands = torch.tensor(rows_now(batch)), torch.tensor(moves.context[:, : Holding.nbytes])
+    starts, noise = torch.randn(40, hidden[0], requires_grad=True), torch.randn(len(rows), 1)
+    groups, results, margins = (torch.tensor(moves.counts), hands, starts), [], []
+    for relu in layers.layers[1::2]:
+        relu.register_forward_pre_hook(lambda _, sums: margins.append(sums[0].abs().amin(1)))
+    layers.densely(rows, groups)
+    # Rounding the weights may turn a unit on or off, so rows with one near zero get no gradient.
+    noise[torch.stack(margins).amin(0) < 0.002] = 0
+    assert noise.count_nonzero() > 20
+    for way in (layers, layers.densely):
+        scores = way(rows, groups)
+        inputs = [starts, *layers.parameters()]
+        results.append([scores, *torch.autograd.grad((scores * noise).sum(), inputs)])
     for sparse, dense in zip(*results, strict=True):
-        assert dense.abs().max() > 0.1
-        torch.testing.assert_close(sparse, dense, rtol=1e-4, atol=1e-4)
+        assert (sparse - dense).abs().max() < 0.001 * dense.abs().max()
+
+
+def test_the_sparse_layers_follow_a_change_of_their_weights(batch):
+    layers, rows = random_model((8,)).policy.move, torch.tensor(rows_now(batch))
+    with torch.no_grad():
+        before = layers(rows)
+        layers.linears[-1].bias += 1
+        torch.testing.assert_close(layers(rows), before + 1)
 
 
 def test_the_saved_networks_compute_what_the_trained_ones_do(batch, tmp_path):
@@ -78,15 +86,57 @@ def test_the_saved_networks_compute_what_the_trained_ones_do(batch, tmp_path):
     (tmp_path / "agent.safetensors").write_bytes(
         Checkpoint(*networks, "move-ppo", 0, "", "").to_bytes()
     )
-    saved = Checkpoint.load(tmp_path)
+    saved, legal = Checkpoint.load(tmp_path), (rows_now(batch), moves.counts)
     with torch.no_grad():
-        scores = model.policy(*map(torch.tensor, (moves.context, rows_now(batch), moves.games)))
-        values = model.critic(*map(torch.tensor, seat_rows(positions, batch.edition.packed)))
+        scores = model.policy(torch.tensor(moves.context), Ragged(*map(torch.tensor, legal)))
+        values = model.critic(Ragged(*map(torch.tensor, seat_holdings(positions, batch.edition))))
     assert saved.policy(moves, positions[:, :OBSERVATION_SIZE], batch.edition) == pytest.approx(
         scores.numpy(), abs=1e-3
     )
     found = saved.critic.values(positions, np.ones(40, int), batch.edition)
     assert found == pytest.approx(values[:, 1].numpy(), abs=1e-3)
+
+
+def test_the_critic_sees_each_hand_as_its_own_seat_does(batch):
+    rows, players = seat_holdings(batch.state(), batch.edition)
+    rows, movers = rows.reshape(40, 3, -1), batch.state()[:, Position.place("seat")].argmax(axis=1)
+    assert set(players) == {3}
+    assert (rows[:, 0, : Holding.nbytes] == batch.moves().context[:, : Holding.nbytes]).all()
+    for steps in (1, 2):
+        seen = batch.observe((movers + steps) % 3)["observation"]
+        for name in ("values", "laid_values"):
+            assert (rows[:, steps, Holding.place(name)] == seen[:, Position.place(name)]).all()
+
+
+def test_each_game_is_rated_and_valued_by_its_own_edition():
+    editions = [Edition.random(seed) for seed in range(3)]
+    games = BatchEnv(9, 2, seed=0, editions=editions)
+    games.reset()
+    for _ in range(12):
+        step = games.play(games.moves().counts // 2)
+    parts = list(zip(np.split(step.observation, 3), editions, strict=True))
+    alone = [rows_of(describe_moves(*part), *part, ratings=True) for part in parts]
+    together = rows_of(games.moves(), step.observation, games.editions, ratings=True)
+    assert np.array_equal(together, np.vstack(alone))
+    parts = zip(np.split(games.state(), 3), editions, strict=True)
+    alone = [seat_holdings(*part)[0] for part in parts]
+    assert np.array_equal(seat_holdings(games.state(), games.editions)[0], np.vstack(alone))
+
+
+def test_an_arena_shares_its_games_among_the_entries_of_editions():
+    arena = Arena(TrainOptions(games=32, editions=("House", "random:5-6")), [make("greedy")], 0)
+    sizes = {edition.name: games.stop - games.start for games, edition in arena.editions}
+    assert sizes == {"house-1": 16, "random-5": 8, "random-6": 8}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"editions": (entry,)} for entry in ("random", "random:9-3", "mine.toml", "random:-1")]
+    + [{"editions": "house"}, {"editions": ("house",), "critic": "seats"}],
+)
+def test_bad_editions_are_named(options):
+    with pytest.raises(SettingError, match="editions"):
+        TrainOptions(**options).check()
 
 
 def test_the_best_rating_is_of_the_heuristics_own_action():

@@ -11,11 +11,11 @@ ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 # In place of a notebook's parameters. One core saves starting torch in each of several processes.
 SMALL = """
-SAMPLES, SEEDS, DEALS = 4, 1, 5
+SAMPLES, SEEDS, DEALS, GAMES, UPDATES, EPOCHS, TOLERANCE = 4, 1, 5, 8, 2, 1, 0.1
 from pandaspin_experiments.jobs import runner
-from pandaspin_experiments.studies import algorithms, suite
+from pandaspin_experiments.studies import comparison, suite
 runner.cores = lambda: 1
-vars(suite.TASKS["small-v0"])["deals"] = algorithms.CURVE_DEALS = DEALS
+vars(suite.TASKS["two-player-v1"])["deals"] = comparison.CURVE_DEALS = DEALS
 """
 
 
@@ -46,5 +46,5 @@ def test_a_notebook_runs_and_shows_what_its_committed_copy_does(path, tmp_path):
     assert shown(notebook) == committed
 
 
-def test_there_are_four():
-    assert len(NOTEBOOKS) == 4
+def test_there_are_six():
+    assert len(NOTEBOOKS) == 6

@@ -194,9 +194,7 @@ def test_a_built_in_name_for_a_class_is_not_resumed_as_the_built_in_agent(type_i
     assert "not a built-in agent" in type_in(options=["--resume", SAVE], status=2)
 
 
-def test_the_levels_are_offered_and_resumed(type_in, monkeypatch):
-    monkeypatch.setattr("pandaspin_agents.LEVELS", ("easy", "medium", "hard"))
-    monkeypatch.setattr("pandaspin_agents.make", lambda _, *more: make("greedy", *more))
+def test_the_levels_are_offered_and_resumed(type_in):
     assert "--opponents easy, medium or hard" in type_in(options=["--opponents", "easy"])
     assert "Seat 1, easy" in type_in(options=["--resume", SAVE])
 

@@ -254,10 +254,7 @@ def test_two_games_at_once_keep_their_agents_memories_apart(tmp_path):
         assert client.get(f"{url}/record").json()["rounds"] == record["rounds"]
 
 
-def test_the_levels_are_always_offered(monkeypatch):
-    make = pandaspin_agents.make
-    monkeypatch.setattr("pandaspin_agents.LEVELS", ("easy", "medium", "hard"))
-    monkeypatch.setattr("pandaspin_agents.make", lambda _, *more: make("greedy", *more))
+def test_the_levels_are_always_offered():
     client = client_of(agents=("mine=random",))
     setup = client.get("/api/setup").json()
     assert setup["agents"] == [*setup["levels"], "greedy", "mine"]

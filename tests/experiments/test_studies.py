@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pandaspin_agents import make
-from pandaspin_env import Edition, Game, PandaSpinError, SettingError
+from pandaspin_env import BatchEnv, Edition, Game, PandaSpinError, SettingError
 from pandaspin_env.engine.rules.cards import ANIMAL_NAMES
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.studies import (
@@ -157,3 +157,45 @@ def test_an_agent_that_raises_while_it_is_exploited_is_named():
 
     with pytest.raises(PandaSpinError, match="agent 'Broken' raised KeyError: 'oops'"):
         exploit(Broken, samples=1, start_from=None, workers=1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "recipe"),
+    [
+        ("", ("move-ppo", "master")),
+        ("--algo dmc", ("dmc", "ppo")),
+        ("--start-from ppo", ("selfplay-ppo", "ppo")),
+        ("--start-from None", ("move-ppo", None)),
+    ],
+)
+def test_the_exploit_command_suits_the_trainer_and_its_weights_to_each_other(
+    flags, recipe, monkeypatch
+):
+    asked = []
+    monkeypatch.setattr("pandaspin_experiments.cli.exploit.measure", lambda *a: asked.append(a[1]))
+    assert main(["exploit", "greedy", *flags.split()]) == 0
+    assert (asked[0].algo, asked[0].start_from) == recipe
+
+
+def test_a_response_from_master_exploits_the_heuristic():
+    options = {"algo": "move-ppo", "start_from": "master", "workers": 1}
+    assert exploit("heuristic", samples=1, deals=50, **options).bounds["heuristic"] > 0.15
+
+
+def test_unseen_cards_trains_on_some_editions_and_is_scored_on_others():
+    class Noting(type(make("greedy"))):
+        def decide(self, observations, masks):
+            met.add(self.edition.name)
+            return super().decide(observations, masks)
+
+    task, agent, met = suite.TASKS["unseen-cards-v0"], Noting(), set()
+    trained = {edition.name for _, edition in BatchEnv(128, **task.settings).editions}
+    task.measure(agent, Edition.house(), deals=4, only="seen")
+    assert len(met) == 4
+    assert met < trained
+    met.clear()
+    assert task.measure(agent, Edition.house(), deals=16, only="unseen")["unseen"].high < 0.5
+    assert len(met - trained) == 16
+    assert agent.edition == Edition.house()
+    with pytest.raises(SettingError, match="own editions"):
+        suite.evaluate("greedy", "unseen-cards-v0", Edition.random(0))

@@ -1,6 +1,7 @@
 """The heuristic player's opinion of each whole move, as inputs for a network."""
 
 from pandaspin_env.engine.encoding.holdings import clipped
+from pandaspin_env.engine.encoding.move_fields import MOVE_SIZE
 from pandaspin_env.engine.encoding.observation import MOST, field
 from pandaspin_env.engine.encoding.reading import read
 from pandaspin_env.engine.jit.compiler import entry, kernel
@@ -16,7 +17,7 @@ from pandaspin_env.typing import Array, Bytes
 from .heuristic import answer_worth
 from .plans import Outlook, hand_worth, survey
 from .threats import Threats, risk
-from .turn_ratings import element_worth, in_this_trick, losing_worth, payment_worth
+from .turn_ratings import element_worth, in_this_trick, losing_worth, shedding_worth
 
 UNIT = 24  # in an int8, for a worth of 1 or a certainty
 
@@ -31,9 +32,9 @@ class Rating(Record):
 
 @entry
 def rate_moves(
-    observations: Bytes, counts: Array, actions: Array, packed: Bytes, ratings: Bytes
+    observations: Bytes, counts: Array, actions: Array, packed: Bytes, rows: Bytes
 ) -> None:
-    """Fill in zeroed ratings. The counts and actions must be those of these very observations."""
+    """Fill in the zeros after each row's features. The moves must be of these very observations."""
     edition, state, first = opened(packed, PackedEdition), blank(State), 0
     for game in range(len(counts)):
         if read(observations[game], edition, state):
@@ -42,7 +43,7 @@ def rate_moves(
             in_this_trick(state, edition, outlook, threats)
             now = hand_worth(edition, outlook, state.hands[state.seat], state.blue)
             for row in range(first, first + counts[game]):
-                rating, action = opened(ratings[row], Rating), signed(actions[row, 0])
+                rating, action = opened(rows[row, MOVE_SIZE:], Rating), signed(actions[row, 0])
                 if state.question == Question.PAY or is_declaration(state, action):
                     rate_bet(state, edition, outlook, threats, actions[row], now, rating)
                 elif not is_variant(state, action):
@@ -68,8 +69,9 @@ def rate_bet(
         elif 0 <= action < CARDS:
             add(action, state.picked)
     left = without(state.hands[state.seat], state.picked)
-    rating.worth = scaled(payment_worth(state, edition, outlook, threats) - now)
-    rating.shed = scaled(hand_worth(edition, outlook, left, state.blue) - now)
+    shed = hand_worth(edition, outlook, left, state.blue)
+    rating.worth = scaled(shedding_worth(state, edition, outlook, threats, shed) - now)
+    rating.shed = scaled(shed - now)
     rating.risk = scaled(risk(threats, state.declared))
     clear(state.picked)
     add_all(picked, state.picked)

@@ -5,12 +5,13 @@ from pandaspin_env.engine.encoding.observation import POSITION_SIZE, Observation
 from pandaspin_env.engine.encoding.observe import observe, show_secrets
 from pandaspin_env.engine.encoding.reading import read_with_mask
 from pandaspin_env.engine.encoding.rewards import reward_win
-from pandaspin_env.engine.jit.compiler import entry
-from pandaspin_env.engine.jit.primitives import blank, copy_record, opened, wipe
+from pandaspin_env.engine.jit.compiler import entry, kernel
+from pandaspin_env.engine.jit.primitives import blank, copy_record, opened, signed, wipe
 from pandaspin_env.engine.rules.actions import mark_actions
+from pandaspin_env.engine.rules.cards import NONE
 from pandaspin_env.engine.rules.edition import PackedEdition
 from pandaspin_env.engine.rules.state import Question, State
-from pandaspin_env.engine.rules.turns import play_on
+from pandaspin_env.engine.rules.turns import answer, play_on
 from pandaspin_env.typing import Array, Bytes
 
 
@@ -46,8 +47,35 @@ def play_all(
         state = opened(games[row], State)
         if state.question != Question.OVER:
             play_on(state, edition, actions[row])
-            reward_win(state.winner, state.players, rewards[row])
-            wipe(positions[row], POSITION_SIZE)
-            observe(state, edition, state.seat, opened(positions[row], Observation))
-            show_secrets(state, edition, opened(positions[row], Position))
+            show_position(state, edition, positions[row], rewards[row])
             mark_actions(state.legal, masks[row])
+
+
+@entry
+def play_moves(
+    games: Bytes, packed: Bytes, moves: Array, going: Array, positions: Bytes, rewards: Array
+) -> None:
+    """Make a legal move, a row of `Moves.actions`, in each game that is going on.
+
+    A game stops going when its round ends.
+    """
+    edition, move = opened(packed, PackedEdition), 0
+    for row in range(len(games)):
+        if going[row]:
+            state, actions, last = opened(games[row], State), moves[move], 0
+            while last + 1 < len(actions) and actions[last + 1] != NONE:
+                answer(state, edition, signed(actions[last]))
+                last += 1
+            rounds = state.rounds
+            play_on(state, edition, signed(actions[last]))
+            going[row] = state.rounds == rounds and state.question != Question.OVER
+            show_position(state, edition, positions[row], rewards[row])
+            move += 1
+
+
+@kernel
+def show_position(state: State, edition: PackedEdition, position: Bytes, rewards: Array) -> None:
+    reward_win(state.winner, state.players, rewards)
+    wipe(position, POSITION_SIZE)
+    observe(state, edition, state.seat, opened(position, Observation))
+    show_secrets(state, edition, opened(position, Position))

@@ -96,14 +96,6 @@ def seat_rows(positions: Bytes, packed: Bytes) -> tuple[Bytes, Array]:
     return rows, players
 
 
-def before_the_deal() -> Bytes:
-    """A row with 1 in the fields that are known before a round's mandate and cards, and else 0."""
-    known = SeatRow.zeros()
-    for name in ("players", "variant", "spinning", "last_round", "short", "starter", "turn"):
-        known[SeatRow.place(name)] = 1
-    return known
-
-
 @entry
 def describe(positions: Bytes, packed: Bytes, rows: Bytes) -> None:
     edition, row = opened(packed, PackedEdition), 0

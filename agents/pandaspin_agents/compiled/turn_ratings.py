@@ -107,9 +107,18 @@ def payment_worth(
     state: State, edition: PackedEdition, outlook: Outlook, threats: Threats
 ) -> float:
     """The declared bet, paid with the picked cards: it wins the trick, or it is beaten."""
+    left = without(state.hands[state.seat], state.picked)
+    shed = hand_worth(edition, outlook, left, state.blue)
+    return shedding_worth(state, edition, outlook, threats, shed)
+
+
+@kernel
+def shedding_worth(
+    state: State, edition: PackedEdition, outlook: Outlook, threats: Threats, shed: float
+) -> float:
+    """As `payment_worth`, given the worth of the hand that the bet leaves."""
     bet, picked = state.declared, (state.picked[0], state.picked[1])
     left = without(state.hands[state.seat], picked)
-    shed = hand_worth(edition, outlook, left, state.blue)
     won = shed + lead_worth(count(left))
     if KIND[bet] == Kind.BOMB:
         return won

@@ -15,7 +15,7 @@ from pandaspin_env.errors import listed, shown
 from pandaspin_env.typing import Array, FilePath
 
 from .architecture import Architecture, Critic, Policy, Role, Stored
-from .critic import SeatCritic
+from .critic import HoldingCritic, SeatCritic
 from .move_network import MoveNetwork
 from .network import Network
 
@@ -25,6 +25,7 @@ ARCHITECTURES: dict[str, type[Architecture]] = {
     "perceptron": Network,
     "seat-critic": SeatCritic,
     "move-scorer": MoveNetwork,
+    "holding-critic": HoldingCritic,
 }
 """The kinds of network, by the name that a checkpoint stores. Add an entry for a new kind."""
 
@@ -32,6 +33,7 @@ FORMAT = 2
 ENVIRONMENT = "pandaspin_v0"
 FILE_NAME = "agent.safetensors"
 SHIPPED = Path(__file__).with_name("ppo.safetensors")
+MASTER = SHIPPED.with_name("master.safetensors")
 NOTE = "pandaspin"
 FACTS = {"algo": str, "samples": int, "edition": str, "fingerprint": str}
 METHODS: dict[Role, str] = {"policy": "scores", "critic": "values"}

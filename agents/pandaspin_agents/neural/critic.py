@@ -1,6 +1,7 @@
-"""The critic that values a whole position seat by seat."""
+"""The critics that value a whole position seat by seat."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +10,11 @@ from pandaspin_env import Edition
 from pandaspin_env.typing import Array, Bytes
 
 from ..compiled.seat_features import SeatRow, seat_rows
+from ..compiled.seat_holdings import SeatHolding, before_the_deal, seat_holdings
 from .architecture import Stored
-from .network import Layer, dense, layer_tensors, read_layers
+from .network import Layer, Ramps, dense, layer_tensors, read_layers, read_ramps
+from .sparse_inputs import SparseInputs
+from .sparse_network import SparseNetwork
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,7 @@ class SeatCritic:
     def values(self, positions: Bytes, seats: Array, edition: Edition) -> Array:
         """The reward that a seat, counted from the one to move, can expect in each position."""
         rows, players = seat_rows(positions, edition.packed)
-        starts = players.cumsum() - players
-        own = np.maximum(dense(self.own, rows.astype(np.float32)), 0)
-        mean = np.add.reduceat(own, starts) / players[:, None].astype(np.float32)
-        values = dense(self.joint, np.hstack([own, mean.repeat(players, axis=0)]))[:, 0]
-        return values[starts + seats] - np.add.reduceat(values, starts) / players
+        return _jointly(self.joint, dense(self.own, rows.astype(np.float32)), players, seats)
 
     def to_stored(self) -> tuple[dict[str, Array], dict[str, Any]]:
         return layer_tensors("own.", self.own) | layer_tensors("joint.", self.joint), {}
@@ -39,3 +39,50 @@ class SeatCritic:
     def from_stored(cls, stored: Stored) -> Self:
         own = read_layers(stored, "own.", SeatRow.nbytes)
         return cls(own, read_layers(stored, "joint.", 2 * len(own[-1].bias), {1}))
+
+
+@dataclass(frozen=True)
+class HoldingCritic:
+    """The architecture `holding-critic`: as `seat-critic`, but it reads any edition's cards.
+
+    Its rows hold values and symbols, not card ids, and `own` reads ramps over them.
+    """
+
+    ramps: Ramps
+    own: tuple[Layer, ...]
+    joint: tuple[Layer, ...]
+
+    def values(
+        self, positions: Bytes, seats: Array, edition: Edition, undealt: Array | None = None
+    ) -> Array:
+        """The reward that a seat, counted from the one to move, can expect in each position.
+
+        Where `undealt` flags a round's first position, it is valued as it was before the deal.
+        """
+        rows, players = seat_holdings(positions, edition)
+        if undealt is not None:
+            rows[undealt.repeat(players)] *= before_the_deal()
+        return _jointly(self.joint, self._own(rows), players, seats)
+
+    def to_stored(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        layers = layer_tensors("own.", self.own) | layer_tensors("joint.", self.joint)
+        return self.ramps._asdict() | layers, {}
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Self:
+        ramps = read_ramps(stored, "")
+        own = read_layers(stored, "own.", len(ramps.index))
+        critic = cls(ramps, own, read_layers(stored, "joint.", 2 * len(own[-1].bias), {1}))
+        critic._own  # noqa: B018  It checks the ramps.
+        return critic
+
+    @cached_property
+    def _own(self) -> SparseNetwork:
+        return SparseNetwork(SparseInputs(self.ramps, SeatHolding.nbytes), self.own)
+
+
+def _jointly(joint: tuple[Layer, ...], own: Array, players: Array, seats: Array) -> Array:
+    starts, own = players.cumsum() - players, np.maximum(own, 0)
+    mean = np.add.reduceat(own, starts) / players[:, None].astype(np.float32)
+    values = dense(joint, np.hstack([own, mean.repeat(players, axis=0)]))[:, 0]
+    return values[starts + seats] - np.add.reduceat(values, starts) / players

@@ -8,26 +8,30 @@ import numpy as np
 
 from pandaspin_env import Edition, Moves, describe_moves
 from pandaspin_env.constants import ACTIONS, CONTEXT_SIZE, MOVE_SIZE, Holding
+from pandaspin_env.envs.editions import Blocks, as_blocks
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import misfit
 from ..compiled.move_ratings import UNIT, Rating, rate_moves
+from ..compiled.sparse import Groups
 from ..policy import tempered
 from .architecture import Stored
-from .network import Layer, Ramps, dense, layer_tensors, read_layers
+from .network import Layer, Ramps, layer_tensors, read_layers, read_ramps
 from .sparse_inputs import SparseInputs
+from .sparse_network import SparseNetwork
 
 ROW_SIZE = MOVE_SIZE + Rating.nbytes
 
 
-def rows_of(moves: Moves, observations: Bytes, edition: Edition, ratings: bool) -> Bytes:
+def rows_of(moves: Moves, observations: Bytes, editions: Edition | Blocks, ratings: bool) -> Bytes:
     """Each move's features, and then the heuristic's rating of it, or zeros."""
-    rated = Rating.zeros(len(moves.features))
-    if ratings:
-        rate_moves(
-            np.ascontiguousarray(observations), moves.counts, moves.actions, edition.packed, rated
-        )
-    return np.hstack([moves.features, rated])
+    rows = np.empty((len(moves.features), ROW_SIZE), np.int8)
+    rows[:, :MOVE_SIZE], rows[:, MOVE_SIZE:] = moves.features, 0
+    starts, seen = moves.starts, np.ascontiguousarray(observations)
+    for games, edition in as_blocks(editions, len(seen)) if ratings and len(seen) else ():
+        own = slice(starts[games.start], None)
+        rate_moves(seen[games], moves.counts[games], moves.actions[own], edition.packed, rows[own])
+    return rows
 
 
 @dataclass(frozen=True)
@@ -52,14 +56,10 @@ class MoveNetwork:
 
     def __call__(self, moves: Moves, observations: Bytes, edition: Edition) -> Array:
         """A score for each of the observations' moves. A softmax over a game's is the policy."""
-        (context_inputs, context_vectors), (move_inputs, move_vectors) = self._first_layers
-        signal = context_inputs.layer(moves.context, context_vectors, self.context[0].bias)
-        hands = moves.context[:, : Holding.nbytes]
-        starts = move_inputs.layer(hands, move_vectors, self.move[0].bias)
-        starts += dense(self.context[1:], np.maximum(signal, 0))
+        context, move = self._parts
         rows = rows_of(moves, observations, edition, self.prior is not None)
-        signal = move_inputs.products(rows, hands, moves.games, move_vectors, starts)
-        scores = dense(self.move[1:], np.maximum(signal, 0, out=signal))[:, 0]
+        hands = moves.context[:, : Holding.nbytes]
+        scores = move(rows, Groups(moves.counts, hands, context(moves.context)))[:, 0]
         return scores + np.float32((self.prior or 0) / UNIT) * rows[:, MOVE_SIZE]
 
     def scores(self, observations: Bytes, masks: Bytes, edition: Edition) -> Array:
@@ -98,26 +98,17 @@ class MoveNetwork:
 
     @classmethod
     def from_stored(cls, stored: Stored) -> Self:
-        context_ramps, move_ramps = (_ramps(stored, name) for name in ("context", "move"))
+        context_ramps, move_ramps = (read_ramps(stored, name) for name in ("context.", "move."))
         move = read_layers(stored, "move.", len(move_ramps.index), {1})
         context = read_layers(stored, "context.", len(context_ramps.index), {len(move[0].bias)})
         prior = stored.array("prior", 1).item() if "prior" in stored.tensors else None
         network = cls(context_ramps, context, move_ramps, move, prior)
-        if min(len(context), len(move)) < 2 or not network._first_layers:
-            raise ValueError("a move scorer has at least two layers in each part")
+        network._parts  # noqa: B018  It checks the ramps.
         return network
 
     @cached_property
-    def _first_layers(self) -> list[tuple[SparseInputs, Array]]:
-        inputs = (
-            SparseInputs(self.context_ramps, CONTEXT_SIZE),
-            SparseInputs(self.move_ramps, ROW_SIZE),
+    def _parts(self) -> tuple[SparseNetwork, SparseNetwork]:
+        return (
+            SparseNetwork(SparseInputs(self.context_ramps, CONTEXT_SIZE), self.context),
+            SparseNetwork(SparseInputs(self.move_ramps, ROW_SIZE), self.move),
         )
-        weights = self.context[0].weight, self.move[0].weight
-        return [(each, each.vectors(weight)) for each, weight in zip(inputs, weights, strict=True)]
-
-
-def _ramps(stored: Stored, name: str) -> Ramps:
-    index = stored.array(f"{name}.index", None)
-    start, slope = (stored.array(f"{name}.{key}", len(index)) for key in ("start", "slope"))
-    return Ramps(index.astype(np.int64), start, slope)

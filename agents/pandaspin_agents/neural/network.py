@@ -70,12 +70,17 @@ class Network:
     @classmethod
     def from_stored(cls, stored: Stored) -> Self:
         readable, outputs = SIZES[stored.role]
-        index = stored.array("index", None)
-        if not 0 <= index.min() <= index.max() < readable:
+        ramps = read_ramps(stored, "")
+        if not 0 <= ramps.index.min() <= ramps.index.max() < readable:
             raise ValueError(f"the {stored.role}'s inputs do not fit")
-        start, slope = (stored.array(name, len(index)) for name in ("start", "slope"))
-        ramps = Ramps(index.astype(np.int64), start, slope)
-        return cls(ramps, read_layers(stored, "", len(index), outputs))
+        return cls(ramps, read_layers(stored, "", len(ramps.index), outputs))
+
+
+def read_ramps(stored: Stored, prefix: str) -> Ramps:
+    """From the tensors `{prefix}index`, `{prefix}start` and `{prefix}slope`."""
+    index = stored.array(f"{prefix}index", None)
+    start, slope = (stored.array(prefix + name, len(index)) for name in ("start", "slope"))
+    return Ramps(index.clip(-1, 2**31).astype(np.int64), start, slope)
 
 
 def layer_tensors(prefix: str, layers: tuple[Layer, ...]) -> dict[str, Array]:

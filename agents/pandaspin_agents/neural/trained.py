@@ -1,6 +1,7 @@
-"""`ppo`, and any other checkpoint."""
+"""`ppo`, `master`, and any other checkpoint."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from pandaspin_env.constants import NONE
 from pandaspin_env.typing import Array, Bytes, FilePath
 
 from ..policy import NetworkAgent, tempered
-from .checkpoints import SHIPPED, Checkpoint
+from .checkpoints import MASTER, SHIPPED, Checkpoint
 from .move_network import MoveNetwork
 from .rollouts import Rollouts
 
@@ -83,3 +84,16 @@ class TrainedAgent(NetworkAgent):
                 EditionWarning,
                 stacklevel=3,
             )
+
+
+class MasterAgent(TrainedAgent):
+    """`master`: the shipped network over whole moves."""
+
+    def __init__(self, seed: int | None = None, edition: Edition | FilePath | None = None) -> None:
+        super().__init__(seed, edition, _master())
+
+
+@cache
+def _master() -> Checkpoint:
+    """Several built-in agents share it, and its weights are packed only once."""
+    return Checkpoint.load(MASTER)

@@ -23,7 +23,7 @@ PRIOR_WEIGHT = 0.003  # the reward that a unit of log-probability stands for
 DEPTH = 16  # decisions, by anyone, after the action. Depth gains more than redeals do.
 MAX_SIMULATIONS = 100_000
 
-_thread_pools = cache(ThreadpoolController)
+thread_pools = cache(ThreadpoolController)
 
 
 class ChampionAgent(TrainedAgent):
@@ -64,7 +64,7 @@ class ChampionAgent(TrainedAgent):
         scores = self.checkpoint.policy.scores(observations, masks, self.edition)
         actions, values = scores.argmax(axis=1), np.full(len(masks), np.nan)
         # These products are small. On a busy machine, BLAS threads make them many times slower.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with thread_pools().limit(limits=1, user_api="blas"):
             for row, own in enumerate(scores):
                 tried = np.argsort(-own, kind="stable")[:CANDIDATES]
                 tried = tried[own[tried] >= own.max() - MARGIN]

@@ -7,6 +7,7 @@ import numpy as np
 
 from pandaspin_env.typing import Array
 
+from ..reporting.estimates import Estimate
 from ..reporting.markup import markdown_table
 from .exact import LABELS
 
@@ -78,7 +79,22 @@ def report(results: Mapping[str, Any]) -> str:
         ]
         parts.append(_table(("Workload", f"{unit} a second"), rates))
     parts.append(_table(("Measure", "Result"), list(_ratios(measured))))
+    parts.append(strength_table(results.get("strength", {})))
     return "\n".join(filter(None, parts))
+
+
+def strength_table(trainers: Mapping[str, Any]) -> str:
+    rivals = next(iter(trainers.values()))["win_rates"] if trainers else ()
+    rows = [
+        [
+            f"`{algo}`",
+            f"{own['seconds']:.0f}",
+            _rounded(own["samples"]),
+            *(f"{Estimate(*rate):.1%}" for rate in own["win_rates"].values()),
+        ]
+        for algo, own in trainers.items()
+    ]
+    return _table(["Trainer", "Seconds", "Samples", *(f"Wins against `{r}`" for r in rivals)], rows)
 
 
 def _ratios(measured: Mapping[str, Sequence[float]]) -> Iterator[tuple[str, str]]:

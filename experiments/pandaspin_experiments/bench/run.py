@@ -14,18 +14,22 @@ from pandaspin_env import Edition
 from pandaspin_env.envs.threads import cores
 from pandaspin_env.extras import MissingExtraError, require
 
+from ..training.algorithms import ALGORITHMS
 from . import exact, ours, peers
 from .report import FEW, MANY, MOVE_RATES, PGX_GAMES, RATES, USUAL
 from .start import start_seconds
+from .strength import strength
 from .timing import Workload, by_turns
 
 FORMAT = 1
 REPEATS = 3  # of the slow measurements
 LIBRARIES = "pandaspin numba numpy pettingzoo rlcard open_spiel pgx jax sb3_contrib torch"
-Part = Literal["ours", "peers", "exact", "training", "start"]
+Part = Literal["ours", "peers", "exact", "training", "strength", "start"]
 
 
-def run(parts: Collection[Part], rounds: int, seconds: float, edition: Edition) -> dict[str, Any]:
+def run(
+    parts: Collection[Part], rounds: int, seconds: float, edition: Edition, minutes: float = 1.0
+) -> dict[str, Any]:
     """Measure, and return JSON data. What needs a missing extra is left out, with a note."""
     measured: dict[str, list[float]] = {}
     makers = (_ours(edition) if "ours" in parts else {}) | (_peers() if "peers" in parts else {})
@@ -38,30 +42,38 @@ def run(parts: Collection[Part], rounds: int, seconds: float, edition: Edition) 
         measured["bytes"] = [ours.bytes_a_game(edition)]
         for name, games in (("few_bytes", FEW), ("many_bytes", MANY)):
             measured[name] = [ours.bytes_a_game(edition, games, moves=True)]
-    if "training" in parts:
-        _say("Training MaskablePPO")
-        try:
-            require("train", "sb3_contrib")
-        except MissingExtraError as error:
-            _say(f"Left out MaskablePPO: {error}")
-        else:
-            from .training import environment_shares
+    if "training" in parts and _can_train("MaskablePPO"):
+        from .training import environment_shares
 
-            measured["training"] = environment_shares(edition, REPEATS)
+        measured["training"] = environment_shares(edition, REPEATS)
+    trained = {}
+    if "strength" in parts and _can_train("each algorithm"):
+        trained = {algo: strength(algo, minutes, edition) for algo in ALGORITHMS}
     if "start" in parts:
         _say("Starting new processes, the first with nothing compiled")
         first, *later = start_seconds(REPEATS)
         measured |= {"first_start": [first], "later_start": later}
 
     about = {
-        "processor": _processor(),
+        "processor": processor(),
         "cores": cores(),
         "edition": edition.name,
         "seconds": seconds,
         "versions": _versions(),
     }
     short = {name: [float(f"{each:.4g}") for each in figures] for name, figures in measured.items()}
-    return {"format": FORMAT, "kind": "bench", "about": about, "measured": short}
+    results = {"format": FORMAT, "kind": "bench", "about": about, "measured": short}
+    return results | ({"strength": trained} if trained else {})
+
+
+def _can_train(what: str) -> bool:
+    try:
+        require("train", "sb3_contrib")
+    except MissingExtraError as error:
+        _say(f"Left out {what}: {error}")
+        return False
+    _say(f"Training {what}")
+    return True
 
 
 def _ours(edition: Edition) -> dict[str, Callable[[], Workload]]:
@@ -105,7 +117,7 @@ def _say(progress: str) -> None:
     print(progress, file=sys.stderr)
 
 
-def _processor() -> str:
+def processor() -> str:
     with suppress(OSError):
         if named := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
             return named[1]

@@ -1,5 +1,6 @@
 """`pandaspin bench`."""
 
+import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,11 +23,13 @@ class BenchOptions:
     """Measure speed, beside other libraries' card games. Use an idle machine."""
 
     parts: tuple[Part, ...] = get_args(Part)
-    """What to measure. The peers need the bench extra, and training the train extra."""
+    """What to measure. The peers need the bench extra; training and strength, the train extra."""
     rounds: int = 9
     """How many times each workload is timed."""
     seconds: float = 0.25
     """For how long, each time."""
+    minutes: float = 1.0
+    """How long each trainer learns for, in the part strength."""
     out: Path | None = None
     """A JSON file for every measurement."""
     edition: str | None = None
@@ -38,13 +41,15 @@ def main(argv: Sequence[str]) -> None:
     whole("rounds", options.rounds, 1)
     if not 0 < options.seconds <= MAX_SECONDS:
         raise SettingError(f"seconds must be over 0, up to {MAX_SECONDS}, not {options.seconds}")
+    if not 0.001 <= options.minutes < math.inf:
+        raise SettingError(f"minutes must be at least 0.001, not {options.minutes}")
     if not options.parts:
         raise SettingError(f"parts must name some of {', '.join(get_args(Part))}")
     if options.out and options.out.is_dir():
         raise SettingError(f"out must be a file, and {options.out} is a folder")
     edition = as_edition(options.edition)
-    print("Preparing. A whole run takes about three minutes.", file=sys.stderr)
-    results = run(options.parts, options.rounds, options.seconds, edition)
+    print("Preparing. A whole run takes about ten minutes.", file=sys.stderr)
+    results = run(options.parts, options.rounds, options.seconds, edition, options.minutes)
     print(report(results), end="")
     if options.out:
         storage.write_json(options.out, results)

@@ -17,7 +17,7 @@ class EngineOptions:
     """Serve another program: each line of standard input is a JSON request, and gets one line of
     JSON in reply. Try {"command": "about"}. docs/programs.md has the protocol."""
 
-    agent: str = "ppo"
+    agent: str = "hard"
     """The agent that chooses moves."""
     adviser: str = LADDER[-1]
     """The agent that gives hints."""

@@ -22,7 +22,7 @@ from pandaspin_env.typing import Array, Bytes
 from ..errors import blaming
 from .odds import odds_of
 
-REVIEWER = "ppo"
+REVIEWER = "master"
 """The agent that reviews, unless another is named."""
 COSTLIEST = 5  # moves shown for a seat
 SURE = 0.9  # a move to which the reviewer gives this probability is not questioned

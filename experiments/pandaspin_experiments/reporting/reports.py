@@ -84,15 +84,20 @@ class Report(ABC):
             OSError: A file cannot be written.
         """
         out = Path(folder)
-        tables = {name: list(map(_written, rows)) for name, rows in self.tables.items()}
-        data = {"format": FORMAT, "kind": self.kind, "about": self.about, "tables": tables}
-        storage.write_json(out / "results.json", data)
+        storage.write_json(out / "results.json", self.as_data())
         for name, rows in self.tables.items():
             storage.write(out / f"{name}.csv", as_csv([row | self._stamp() for row in rows]))
-        storage.discard(out, (f"{name}.csv" for name in self.table_names if name not in tables))
+        storage.discard(
+            out, (f"{name}.csv" for name in self.table_names if name not in self.tables)
+        )
         storage.write(out / "results.md", self.markdown())
         with storage.replacing(out / "plot.png") as file:
             self.plot().savefig(file)
+
+    def as_data(self) -> dict[str, Any]:
+        """The content of `results.json`."""
+        tables = {name: list(map(_written, rows)) for name, rows in self.tables.items()}
+        return {"format": FORMAT, "kind": self.kind, "about": self.about, "tables": tables}
 
     def to_frame(self, table: str | None = None) -> "pandas.DataFrame":
         """One of the tables as a pandas data frame.

@@ -1,8 +1,18 @@
-"""Two studies: which algorithm learns best, and what the mandates do to play."""
+"""Studies: which algorithm learns best, and what the mandates do to play."""
 
 from .algorithms import study_algorithms
 from .algorithms_report import AlgorithmStudy
+from .comparison import Trained, compare
+from .comparison_report import Comparison
 from .mandates import study_mandates
 from .mandates_report import MandateStudy
 
-__all__ = ["AlgorithmStudy", "MandateStudy", "study_algorithms", "study_mandates"]
+__all__ = [
+    "AlgorithmStudy",
+    "Comparison",
+    "MandateStudy",
+    "Trained",
+    "compare",
+    "study_algorithms",
+    "study_mandates",
+]

@@ -113,7 +113,7 @@ def study_algorithms(
                 }
                 score = partial(_score, entrant, task, settings["edition"])
                 suspects = (f"{method}, seed {seed}",) if entrant.suspect else ()
-                sample = partial(sample_play, entrant, settings)
+                sample = partial(sample_play, entrant, TASKS[task].game_settings(cards))
                 jobs.append(runner.long_job(inputs, score, suspects, sample))
 
     plan = {"samples": samples, "edition": as_data({"edition": cards})["edition"]}
@@ -173,7 +173,12 @@ def _methods(
 
 def _described(name: str) -> dict[str, Any]:
     task = TASKS[name]
-    return {"settings": as_data(task.settings), "deals": task.deals, "seed": task.seed}
+    several = {"editions": str(task.settings["editions"])} if "editions" in task.settings else {}
+    return {
+        "settings": as_data({**task.settings, **several}),
+        "deals": task.deals,
+        "seed": task.seed,
+    }
 
 
 def _learn(options: TrainOptions, task: str, cards: Edition) -> dict[str, Any]:

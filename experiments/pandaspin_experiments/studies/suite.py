@@ -1,26 +1,32 @@
 """The benchmark's tasks. A name's settings and deals never change: a change is a new version."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from pandaspin_agents import Agent, make
+import numpy as np
+
+from pandaspin_agents import Agent, EditionWarning, make
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import unknown
 from pandaspin_env.formats.arguments import as_edition
 from pandaspin_env.typing import FilePath
 
 from ..exact.pockets import POCKETS
-from ..reporting.estimates import Estimate
+from ..reporting.estimates import Estimate, bounded_mean
 from ..tournaments.entrants import enter
-from ..tournaments.matches import win_rate
+from ..tournaments.matches import shares_won, win_rate
+from ..training.editions import RandomEditions
 
 __all__ = ["TASKS", "Task", "evaluate"]
 
 # Each side of the split has abilities that change the legal bets, ask a question, or do neither.
 SEEN = ("rat", "ox", "rabbit", "dragon", "goat", "monkey", "rooster", "pig")
 UNSEEN = ("tiger", "snake", "horse", "dog")
+# The editions of unseen-cards-v0.
+TRAINING, HELD_OUT = RandomEditions(range(128)), RandomEditions(range(1_000_000, 1_000_016))
 
 
 class Score(NamedTuple):
@@ -37,7 +43,7 @@ class Task:
 
     name: str
     settings: Mapping[str, Any]
-    """What to train on: keywords for any of the environments."""
+    """What to train on: keywords for any environment, or for `BatchEnv` if they hold `editions`."""
     scores: Mapping[str, Score]
     deals: int
     seed: int
@@ -50,8 +56,17 @@ class Task:
         """
         return POCKETS[self.name].edition(cards) if self.name in POCKETS else as_edition(cards)
 
+    def game_settings(self, cards: Edition | FilePath | None = None) -> dict[str, Any]:
+        """Keywords for one game of the task, with its edition.
+
+        Args:
+            cards: As for `edition`.
+        """
+        rules = {name: value for name, value in self.settings.items() if name != "editions"}
+        return rules | {"edition": self.edition(cards)}
+
     def measure(
-        self, agent: Agent, edition: Edition, deals: int | None = None
+        self, agent: Agent, edition: Edition, deals: int | None = None, only: str | None = None
     ) -> dict[str, Estimate]:
         """Score an agent.
 
@@ -59,42 +74,72 @@ class Task:
             agent: It is reseeded, and takes on the task's edition.
             edition: The cards, as for `edition`.
             deals: Play only so many of the task's deals.
+            only: The name of one score, to leave out the others.
 
         Returns:
             A win rate for each of `scores`.
         """
-        rates, edition = {}, self.edition(edition)
+        names = [only] if only else self.scores
+        return {name: self._rate(agent, name, edition, deals or self.deals) for name in names}
+
+    def _rate(self, agent: Agent, score: str, cards: Edition, deals: int) -> Estimate:
+        (opponent, mandate), settings = self.scores[score], self.game_settings(cards)
         if self.name in POCKETS:
-            agent.edition = edition
-        for name, (opponent, mandate) in self.scores.items():
-            settings = {
-                **self.settings,
-                "edition": edition,
-                **({"mandate": mandate} if mandate else {}),
-            }
-            agent.reseed(self.seed)
-            rival = make(opponent, self.seed, edition)
-            rates[name] = win_rate(agent, rival, deals or self.deals, self.seed, **settings)
-        return rates
+            agent.edition = settings["edition"]
+        agent.reseed(self.seed)
+        rival = make(opponent, self.seed, settings["edition"])
+        settings |= {"mandate": mandate} if mandate else {}
+        return win_rate(agent, rival, deals, self.seed, **settings)
+
+
+class _CardsTask(Task):
+    """Its deals are shared among editions: some that were trained on, or the held-out ones."""
+
+    def edition(self, cards: Edition | FilePath | None = None) -> Edition:
+        if as_edition(cards) != Edition.house():
+            raise SettingError(f"{self.name} has its own editions, so leave out edition")
+        return Edition.house()
+
+    def _rate(self, agent: Agent, score: str, cards: Edition, deals: int) -> Estimate:
+        editions = (HELD_OUT if score == "unseen" else TRAINING[: len(HELD_OUT)])[:deals]
+        settings, before, shares = self.game_settings(cards), agent.edition, []
+        agent.reseed(self.seed)
+        with warnings.catch_warnings(action="ignore", category=EditionWarning):
+            for number, edition in enumerate(editions):
+                rival = make(self.scores[score].opponent, self.seed, edition)
+                agent.edition = settings["edition"] = edition
+                own, seed = len(range(number, deals, len(editions))), self.seed * 100 + number
+                shares.append(shares_won(agent, rival, own, seed, **settings))
+            agent.edition = before
+        return bounded_mean(np.concatenate(shares))
 
 
 _LADDER = {"greedy": Score("greedy"), "heuristic": Score("heuristic")}
+_LONGER_LADDER = {name: Score(name) for name in ("greedy", "heuristic", "ppo", "master")}
+_CARDS = {"seen": Score("heuristic"), "unseen": Score("heuristic")}
 _SPLIT = {"seen": Score("heuristic"), "unseen": Score("heuristic", UNSEEN)}
+_TWO: dict[str, Any] = {"players": 2, "episode": "game"}
+_FOUR = _TWO | {"players": 4}
 _ROUND = {"players": 2, "episode": "round"}
 _SMALL = {**_ROUND, "mandate": ("goat",), "suits": ("fire", "earth", "wood"), "panda": "hungry"}
 
 TASKS: Mapping[str, Task] = MappingProxyType(
     {
-        name: Task(name, MappingProxyType(settings), MappingProxyType(scores), deals, seed)
+        name: (_CardsTask if "editions" in settings else Task)(
+            name, MappingProxyType(settings), MappingProxyType(scores), deals, seed
+        )
         for name, settings, scores, deals, seed in (
             ("small-v0", _SMALL, _LADDER, 2000, 900_001),
-            ("two-player-v0", {"players": 2, "episode": "game"}, _LADDER, 2000, 900_002),
-            ("four-player-v0", {"players": 4, "episode": "game"}, _LADDER, 1000, 900_003),
+            ("two-player-v0", _TWO, _LADDER, 2000, 900_002),
+            ("four-player-v0", _FOUR, _LADDER, 1000, 900_003),
             ("unseen-mandates-v0", {**_ROUND, "mandate": SEEN}, _SPLIT, 2000, 900_004),
             *(
                 (name, pocket.settings(), _LADDER, 2000, seed)
                 for seed, (name, pocket) in enumerate(POCKETS.items(), 900_005)
             ),
+            ("two-player-v1", _TWO, _LONGER_LADDER, 1000, 900_102),
+            ("four-player-v1", _FOUR, _LONGER_LADDER, 500, 900_103),
+            ("unseen-cards-v0", {**_TWO, "editions": TRAINING}, _CARDS, 1024, 900_104),
         )
     }
 )

@@ -37,6 +37,8 @@ SAMPLE_RUN: dict[str, Any] = {
 def training(settings: Mapping[str, Any], **options: Any) -> TrainOptions:
     """Checked options for a silent run on one core, with an environment's settings."""
     game = {key: value for key, value in settings.items() if value is not None}
+    if "editions" in game:  # a task's
+        game |= {"edition": None, "editions": (str(game["editions"]),)}
     for key in game.keys() - {field.name for field in fields(TrainOptions)}:
         raise SettingError(f"the trainers take no setting {shown(key)}")
     quiet = {"threads": 1, "quiet": True, "evaluate": (), "evaluations": 1}

@@ -204,6 +204,11 @@ def win_rate(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: A
         >>> win_rate(make("greedy"), make("random", 0), deals=20, seed=0, players=2).low > 0.5
         True
     """
+    return bounded_mean(shares_won(agent, opponent, deals, seed, **settings))
+
+
+def shares_won(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: Any) -> Array:
+    """As `win_rate`: the share of each deal's games that the agent wins."""
     players = settings.pop("players", DEFAULT_PLAYERS)
     rules: Any = {name: value for name, value in settings.items() if name != "threads"}
     check_env(players, rules)
@@ -212,4 +217,4 @@ def win_rate(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: A
         seating, game_seeds = duplicate([0] + [1] * (players - 1), part)
         winners = Match([agent, opponent], seating, game_seeds, **settings).play().winners
         shares.append((winners.reshape(-1, players) == np.arange(players)).mean(axis=1))
-    return bounded_mean(np.concatenate(shares))
+    return np.concatenate(shares)

@@ -10,11 +10,13 @@ import numpy as np
 from pandaspin_env import BatchEnv, IllegalMoveError
 from pandaspin_env.constants import MAX_PLAYERS, NONE
 from pandaspin_env.envs.batch import Step
+from pandaspin_env.envs.editions import blocks_of, each_games
 from pandaspin_env.envs.moves import Moves
 from pandaspin_env.envs.opponents import Lineup, Opponent
 from pandaspin_env.envs.single_seat_batch import LEARNER
 from pandaspin_env.typing import Array, Bytes
 
+from .editions import drawn_editions
 from .options import TrainOptions
 
 # With `mixed`: each player count's share of the games, and the share with the switches at random.
@@ -38,13 +40,14 @@ class Arena:
     if it asks for them. Against None, the learner has every seat. A finished game restarts.
 
     Args:
-        options: The run's options. Its `games`, `mixed` and game settings are used.
+        options: The run's options. Its `games`, `mixed`, `editions` and game settings are used.
         opponents: Such as `run.opponents`.
         seed: Decides the deals.
 
     Attributes:
         games: How many games there are.
         players: [games]: each game's number of seats.
+        editions: Each slice of the games that has one edition, and that edition.
 
     Example:
         >>> arena = Arena(TrainOptions(games=8), [None], seed=0)
@@ -62,13 +65,16 @@ class Arena:
         seeds = np.random.SeedSequence(seed).generate_state(len(kinds)).tolist()
         self.games = options.games
         self._groups = [
-            _Group(slice(start, stop), opponent, own_seed, **kind)
+            _Group(slice(start, stop), opponent, own_seed, options.editions, **kind)
             for (_, kind, opponent), own_seed, start, stop in zip(
                 kinds, seeds, edges, edges[1:], strict=False
             )
             if stop > start
         ]
         self.players = _joined(np.full(g.batch.games, g.batch.players) for g in self._groups)
+        self.editions = blocks_of(
+            edition for group in self._groups for edition in each_games(group.batch.editions)
+        )
         if not np.diff(edges).reshape(-1, len(opponents)).any(axis=0).all():
             warnings.warn(
                 f"with only {self.games} games, some opponents get none: raise games", stacklevel=2
@@ -135,8 +141,12 @@ class Arena:
 class _Group:
     """The games that have the same settings and the same opponent."""
 
-    def __init__(self, rows: slice, opponent: Opponent | None, seed: int, **settings: Any) -> None:
+    def __init__(
+        self, rows: slice, opponent: Opponent | None, seed: int, mix: Sequence[str], **settings: Any
+    ) -> None:
         games, self.rows, self.lineup = rows.stop - rows.start, rows, None
+        if mix:
+            settings |= {"edition": None, "editions": drawn_editions(mix, games, seed)}
         if opponent is not None:
             seating = np.zeros((games, settings["players"]), int)
             seating[:, LEARNER] = NONE

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 from pandaspin_agents import Agent, make
 from pandaspin_agents.loading import load_module
-from pandaspin_agents.neural.checkpoints import SHIPPED, Checkpoint
+from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_agents.neural.critic import SeatCritic
 from pandaspin_agents.neural.network import Network
+from pandaspin_agents.registry import weights_of
 from pandaspin_env import Edition, PandaSpinError, SettingError
 from pandaspin_env.constants import OBSERVATION_SIZE
 from pandaspin_env.errors import shown, unknown
@@ -55,7 +56,7 @@ class Inputs:
     @classmethod
     def new(cls, options: TrainOptions) -> "Inputs":
         name = options.start_from
-        start = Checkpoint.load(SHIPPED if name == "ppo" else name) if name else None
+        start = weights_of(name) if name else None
         hidden = getattr(start and start.policy, "hidden", options.hidden)
         critic, origins = options.critic or _critic_of(start), {str(options.edition): os.getcwd()}
         edition = as_edition(options.edition)

@@ -20,6 +20,7 @@ from pandaspin_env.game.settings import check_game
 from ..exact.pockets import pocket_named
 from ..options import GameOptions, Options
 from .algorithms import ALGORITHMS, SELF, USERS_OWN, Algo, Algorithm
+from .editions import random_seeds
 
 __all__ = ["SELF", "Algo", "TrainOptions"]
 
@@ -38,7 +39,16 @@ MAX_WIDTH = 16_384
 MAX_LAYERS = 1000
 MAX_THREADS = 1024
 MAX_UPDATE = 1_000_000_000
-FIXED_BY_A_TASK = ("players", "abilities", "variant", "mandate", "suits", "panda", "mixed")
+FIXED_BY_A_TASK = (
+    "players",
+    "abilities",
+    "variant",
+    "mandate",
+    "suits",
+    "panda",
+    "mixed",
+    "editions",
+)
 # The most of each. The run also estimates whether it fits the machine's memory.
 COUNTS = {
     "games": 10_000_000,
@@ -81,13 +91,16 @@ class TrainOptions(GameOptions):
     resume: bool = False
     """Go on with the run in --out, or the latest in runs/."""
     start_from: str | None = None
-    """Begin with the weights of a checkpoint, or of ppo, and take its --hidden and --critic."""
+    """Begin with the weights of a checkpoint, ppo or master, and take its --hidden and --critic."""
     episode: Literal["game", "round"] = "game"
     """Whole games, or single rounds."""
     task: str | None = None
     """A pocket task, such as pocket-small-v0, in place of the game's other settings."""
     mixed: bool = False
     """Learn 2 to 5 players at once, some with the variant or no abilities. Not maskable-ppo."""
+    editions: tuple[str, ...] = ()
+    """Share the games among these: house, random:SEED, or random:FIRST-LAST for the editions that
+    Edition.random makes from those seeds. The curve is still measured on the house edition."""
 
     hidden: tuple[int, ...] = (256, 256)
     """The widths of the hidden layers, in the policy and in the critic."""
@@ -182,7 +195,7 @@ class TrainOptions(GameOptions):
             raise SettingError(unknown("algo", self.algo, [*ALGORITHMS, "module:function"]))
         if self.critic not in (None, *get_args(Critic)):
             raise SettingError(unknown("critic", self.critic, get_args(Critic)))
-        for name in ("opponents", "evaluate", "hidden"):
+        for name in ("opponents", "evaluate", "hidden", "editions"):
             if not isinstance(getattr(self, name), tuple | list):
                 raise SettingError(f"{name} must be a tuple, not {shown(getattr(self, name))}")
         for name, most in COUNTS.items():
@@ -213,6 +226,10 @@ class TrainOptions(GameOptions):
             for name in FIXED_BY_A_TASK:
                 if (getattr(self, name) or None) != (getattr(TrainOptions, name) or None):
                     raise SettingError(f"a task has its own settings, so leave out {name}")
+        for entry in self.editions:
+            random_seeds(entry)
+            if self.edition is not None or self.critic == "seats":
+                raise SettingError("editions does not go with edition, nor with the critic seats")
         if self.mixed and self.suits:
             raise SettingError("mixed does not go with suits, whose number depends on the players")
 

@@ -33,7 +33,7 @@ ALGORITHMS = {
     "dmc": Algorithm(stochastic=False),
     "move-ppo": Algorithm(
         {
-            "hidden": (128, 48),
+            "hidden": (128, 64),
             "games": 1024,
             "steps": 16,
             "epochs": 1,

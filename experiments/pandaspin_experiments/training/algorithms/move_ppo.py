@@ -17,14 +17,14 @@ import torch
 from torch import Tensor, nn
 
 from pandaspin_agents import advantages
-from pandaspin_agents.compiled.seat_features import before_the_deal, seat_rows
+from pandaspin_agents.compiled.seat_holdings import SeatHolding, before_the_deal, seat_holdings
 from pandaspin_agents.neural.move_network import rows_of
-from pandaspin_env.constants import OBSERVATION_SIZE, Position
-from pandaspin_env.typing import Array, Bytes
+from pandaspin_env.constants import OBSERVATION_SIZE
+from pandaspin_env.typing import Array
 
 from ..arena import Arena
 from ..networks.distributions import RaggedCategorical
-from ..networks.move_scorer import MoveScorer, SparseSeats
+from ..networks.move_scorer import Holdings, MoveScorer
 from ..networks.muon import optimisers
 from ..networks.ragged import Ragged
 from ..networks.seat_values import clockwise
@@ -38,7 +38,7 @@ RULED_OUT = -7.0  # a log-probability
 class ActorCritic(nn.Module):
     def __init__(self, hidden: tuple[int, ...], ratings: bool) -> None:
         super().__init__()
-        self.policy, self.critic = MoveScorer(hidden, ratings), SparseSeats(hidden)
+        self.policy, self.critic = MoveScorer(hidden, ratings), Holdings(hidden)
 
 
 class Decisions(NamedTuple):
@@ -89,29 +89,30 @@ def collect(
     model: ActorCritic, arena: Arena, run: Run, generator: torch.Generator
 ) -> tuple[Decisions, Positions]:
     """Play some whole moves in every game."""
-    looks, steps, outcomes = [arena.look()], [], []
-    for _ in range(run.options.steps):
-        moves, observations = arena.moves(), looks[-1].positions[:, :OBSERVATION_SIZE]
-        rows = rows_of(moves, observations, run.edition, run.options.ratings)
+    steps, outcomes, seats, holdings = [], [], [], []
+    for step in range(run.options.steps + 1):
+        positions, _, movers = arena.look()
+        seats.append(movers)
+        holdings.append(Ragged(*map(run.tensor, seat_holdings(positions, arena.editions))))
+        if step == run.options.steps:
+            break
+        moves = arena.moves()
+        rows = rows_of(moves, positions[:, :OBSERVATION_SIZE], arena.editions, run.options.ratings)
         context, legal = run.tensor(moves.context), Ragged(*map(run.tensor, (rows, moves.counts)))
         policy = distribution(model.policy, context, legal)
         chosen = policy.sample(generator)
         outcomes.append(arena.play_moves((chosen - legal.starts).cpu().numpy(), run.now.points))
-        looks.append(arena.look())
         steps.append((context, *without_ruled_out(legal, policy, chosen)))
 
     context, kept, counts, chosen, log_probs = map(torch.cat, zip(*steps, strict=True))
-    states, _, seats = zip(*looks, strict=True)
     rewards, ended = map(np.stack, zip(*outcomes, strict=True))
-    own, positions = estimate(
-        model.critic, np.vstack(states), np.hstack(seats), rewards, ended, run
-    )
-    return Decisions(context, Ragged(kept, counts), chosen, log_probs, own), positions
+    own, targets = estimate(model.critic, holdings, np.hstack(seats), rewards, ended, run)
+    return Decisions(context, Ragged(kept, counts), chosen, log_probs, own), targets
 
 
 def distribution(policy: MoveScorer, context: Tensor, moves: Ragged) -> RaggedCategorical:
     games = torch.repeat_interleave(moves.counts)
-    return RaggedCategorical(policy(context, moves.rows, games), games, len(context))
+    return RaggedCategorical(policy(context, moves), games, len(context))
 
 
 def without_ruled_out(
@@ -125,44 +126,41 @@ def without_ruled_out(
 
 
 def estimate(
-    critic: SparseSeats, states: Bytes, seats: Array, rewards: Array, ended: Array, run: Run
+    critic: Holdings, holdings: list[Ragged], seats: Array, rewards: Array, ended: Array, run: Run
 ) -> tuple[Tensor, Positions]:
     """The mover's advantage at each decision, and the critic's targets.
 
     A round's return ends with the value of its scores: what the critic makes of the next round's
     first position with the cards left out. That value is fitted to the next round's return.
     """
-    (steps, games), samples, dealt = ended.shape, ended.size, just_dealt(states)
-    described = Ragged(*map(run.tensor, seat_rows(states, run.edition.packed)))
-    firsts, everyone = (
-        run.tensor(np.flatnonzero(dealt)),
-        torch.arange(len(states), device=run.device),
-    )
+    (steps, games), samples = ended.shape, ended.size
+    described = Ragged.joined(holdings)
+    dealt = just_dealt(described)
+    firsts = dealt.nonzero()[:, 0]
     undealt = described.of(firsts)
     undealt.rows.mul_(run.tensor(before_the_deal()))
 
-    values = torch.cat([critic(*described.of(part)) for part in everyone.split(games)])
-    score_values = torch.zeros_like(values).index_copy(0, firsts, critic(*undealt))
+    values = torch.cat([critic(step) for step in holdings])
+    score_values = torch.zeros_like(values).index_copy(0, firsts, critic(undealt))
     order = clockwise(run.tensor(seats), described.counts)
 
     def by_seat(from_mover: Tensor) -> Array:
         turned = torch.zeros_like(from_mover).scatter(1, order, from_mover)
         return turned.view(steps + 1, games, -1).cpu().numpy()
 
-    cut = dealt[games:].reshape(steps, games) & ~ended
+    cut = dealt[games:].view(steps, games).cpu().numpy() & ~ended
     rewards = rewards + by_seat(score_values)[1:] * cut[..., None]
     by_step = advantages(rewards, ended | cut, by_seat(values), run.options.gae_lambda)
     gae = run.tensor(by_step).flatten(0, 1).gather(1, order[:samples])
     returns = torch.cat([gae + values[:samples], values[samples:]])
     run.note(explained=1 - gae[:, 0].var() / returns[:samples, 0].var().clamp(min=1e-8))
-    both = Ragged(*map(torch.cat, zip(described.of(everyone[:samples]), undealt, strict=True)))
+    both = Ragged.joined([*holdings[:-1], undealt])
     return gae[:, 0], Positions(both, torch.cat([returns[:samples], returns[firsts]]))
 
 
-def just_dealt(states: Bytes) -> Array:
+def just_dealt(holdings: Ragged) -> Tensor:
     """Which positions are a round's first lead."""
-    discards, laid = (states[:, Position.place(name)] for name in ("discards", "laid_sizes"))
-    return np.count_nonzero(discards, axis=1) + laid.sum(axis=1) == 0
+    return holdings.rows[holdings.starts, SeatHolding.place("first_lead").start] != 0
 
 
 def policy_loss(policy: MoveScorer, decisions: Decisions, batch: Tensor, run: Run) -> Tensor:
@@ -177,7 +175,7 @@ def policy_loss(policy: MoveScorer, decisions: Decisions, batch: Tensor, run: Ru
     return loss - run.now.entropy * entropy
 
 
-def value_loss(critic: SparseSeats, positions: Positions, batch: Tensor, run: Run) -> Tensor:
-    loss = (critic(*positions.seats.of(batch)) - positions.returns[batch]).square().sum(1).mean()
+def value_loss(critic: Holdings, positions: Positions, batch: Tensor, run: Run) -> Tensor:
+    loss = (critic(positions.seats.of(batch)) - positions.returns[batch]).square().sum(1).mean()
     run.note(value_loss=loss)
     return loss

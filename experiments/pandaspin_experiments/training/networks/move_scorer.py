@@ -1,7 +1,6 @@
-"""move-ppo's networks. Their first layers skip the inputs that are zero, on a CPU."""
+"""move-ppo's networks."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -9,18 +8,19 @@ from torch import Tensor, nn
 
 from pandaspin_agents import CheckpointError
 from pandaspin_agents.compiled.move_ratings import UNIT, Rating
-from pandaspin_agents.compiled.seat_features import SeatRow
+from pandaspin_agents.compiled.seat_holdings import SeatHolding
 from pandaspin_agents.neural.checkpoints import architecture_of
-from pandaspin_agents.neural.critic import SeatCritic
+from pandaspin_agents.neural.critic import HoldingCritic
 from pandaspin_agents.neural.inputs import ramps_of
 from pandaspin_agents.neural.move_network import ROW_SIZE, MoveNetwork
-from pandaspin_agents.neural.network import Layer, Ramps
-from pandaspin_agents.neural.sparse_inputs import SparseInputs
+from pandaspin_agents.neural.network import Ramps
 from pandaspin_env.constants import Context, Holding, MoveRow
 
 from .export import alike, from_numpy, layers_of, warn_of_new_critic
-from .models import hidden_layers, perceptron
+from .models import perceptron
+from .ragged import Ragged
 from .seat_values import values_by_seat
+from .sparse_layers import SparseLayers
 
 # A count gets a ramp between each two of its edges. Any other field gets one over its whole range.
 HAND_SIZES = (0, 1, 2, 3, 4, 5, 7, 10, 16)
@@ -66,8 +66,19 @@ CONTEXT_EDGES = HOLDING_EDGES | {
     **dict.fromkeys(("dealt", "show_out_cap"), (0, 14)),
 }
 RATING_EDGES = dict.fromkeys(("worth", "shed"), (-72, -24, 0, 24, 72)) | {"risk": (0, 6, 12, 24)}
+SEAT_EDGES = HOLDING_EDGES | {
+    **dict.fromkeys(("players", "steps", "standing_length", "standing_width"), (0, 1, 2, 3, 4, 5)),
+    "standing_top": (0, 3, 5, 7, 9, 10, 11, 12, 13),
+    "pile": (0, 1, 2, 8),
+    "short": (-4, -2, *range(16)),
+    "gain": (-2, 0, 6),
+    "shown_out": (0, 1, 2),
+    "pending": (0, 2),
+    "answers": (0, 1, 2, 4),
+    "edges": (-6, -2, -1, 0, 1, 2, 6),
+    "unbeaten": (0, 1, 2, 4),
+}
 FIRST_PRIOR = 4.0  # so that a new policy plays much as the heuristic does
-ACTIVE = 100  # about how many inputs are set in a row, which sizes the first weights
 
 
 def _move_ramps() -> Ramps:
@@ -76,85 +87,30 @@ def _move_ramps() -> Ramps:
     return Ramps(*map(np.concatenate, zip(facts, ratings, strict=True)))
 
 
-class _Products(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any, weight: Tensor, starts: Tensor, inputs: SparseInputs, *rows: Tensor
-    ) -> Tensor:
-        ctx.inputs, ctx.rows = inputs, [part.numpy() for part in rows]
-        vectors = inputs.vectors(weight.detach().numpy())
-        return torch.from_numpy(ctx.inputs.products(*ctx.rows, vectors, starts.detach().numpy()))
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        found = ctx.inputs.gradients(*ctx.rows, gradients[0].contiguous().numpy())
-        return *map(torch.from_numpy, found), None, None, None, None
-
-
-class SparseLayer(nn.Module):
-    """A dense layer over the ramps of int8 rows. Its weight is [inputs, outputs]."""
-
-    def __init__(self, inputs: SparseInputs, width: int) -> None:
-        super().__init__()
-        self.inputs = inputs
-        self.weight = nn.Parameter(torch.randn(len(inputs.ramps.index), width) / ACTIVE**0.5)
-        self.bias = nn.Parameter(torch.zeros(width))
-
-    def forward(self, rows: Tensor) -> Tensor:
-        owners = rows.new_zeros(len(rows), dtype=torch.long)
-        return self.updated(self.bias[None], rows.new_zeros(1, 0), rows, owners)
-
-    def updated(self, starts: Tensor, bases: Tensor, rows: Tensor, owners: Tensor) -> Tensor:
-        """Each row's output, from `starts`: the output of its owner's base."""
-        if rows.is_cpu:
-            return _Products.apply(self.weight, starts, self.inputs, rows, bases, owners)
-        return self.densely(starts, bases, rows, owners)
-
-    def densely(self, starts: Tensor, bases: Tensor, rows: Tensor, owners: Tensor) -> Tensor:
-        """As `updated`, in the way that suits a GPU."""
-        index, start, slope = (torch.tensor(part, device=rows.device) for part in self.inputs.ramps)
-
-        def products(some: Tensor) -> Tensor:
-            fields = nn.functional.pad(some, (0, self.inputs.fields - some.shape[1]))
-            return ((fields[:, index] - start) * slope).clamp(0, self.inputs.top) @ self.weight
-
-        return (starts - products(bases)).index_select(0, owners) + products(rows)
-
-    def export(self) -> Layer:
-        return Layer(*(part.detach().cpu().numpy().copy() for part in (self.weight, self.bias)))
-
-    @torch.no_grad()
-    def take(self, layer: Layer) -> None:
-        self.weight.copy_(torch.tensor(layer.weight))
-        self.bias.copy_(torch.tensor(layer.bias))
-
-
 class MoveScorer(nn.Module):
     """See `MoveNetwork`."""
 
     def __init__(self, hidden: Sequence[int], ratings: bool) -> None:
         super().__init__()
         self.ratings, self.prior = ratings, nn.Parameter(torch.tensor([FIRST_PRIOR]))
-        width, self.head = hidden[0], nn.Linear(hidden[-1], 1)
-        self.context = SparseLayer(
-            SparseInputs(ramps_of(Context, CONTEXT_EDGES), Context.nbytes), width
-        )
-        self.move = SparseLayer(SparseInputs(_move_ramps(), ROW_SIZE), width)
-        self.mix = nn.Linear(width, width)
-        self.rest = perceptron(width, hidden[1:], self.head)
+        ramps = ramps_of(Context, CONTEXT_EDGES)
+        self.context = SparseLayers(ramps, Context.nbytes, [hidden[0], hidden[0]])
+        self.move = SparseLayers(_move_ramps(), ROW_SIZE, [*hidden, 1])
+        nn.init.zeros_(self.head.weight)
 
-    def forward(self, context: Tensor, features: Tensor, games: Tensor) -> Tensor:
-        """Each move's score. `features` is from `rows_of`; `games` gives each its `context`."""
-        hands = context[:, : Holding.nbytes]
-        starts = self.mix(self.context(context).relu_()) + self.move(hands)
-        scores = self.rest(self.move.updated(starts, hands, features, games).relu_())[:, 0]
-        return scores + self.prior * features[:, MoveRow.nbytes] / UNIT
+    @property
+    def head(self) -> nn.Linear:
+        return self.move.linears[-1]
+
+    def forward(self, context: Tensor, moves: Ragged) -> Tensor:
+        """Each move's score. The moves' rows are from `rows_of`."""
+        groups = moves.counts, context[:, : Holding.nbytes], self.context(context)
+        scores = self.move(moves.rows, groups)[:, 0]
+        return scores + self.prior * moves.rows[:, MoveRow.nbytes] / UNIT
 
     def export(self) -> MoveNetwork:
-        context = (self.context.export(), *layers_of([self.mix]))
-        move = (self.move.export(), *layers_of(self.rest))
         prior = self.prior.item() if self.ratings else None
-        return MoveNetwork(self.context.inputs.ramps, context, self.move.inputs.ramps, move, prior)
+        return MoveNetwork(*self.context.export(), *self.move.export(), prior)
 
     def take(self, policy: object) -> None:
         """Begin from a checkpoint's policy."""
@@ -163,9 +119,10 @@ class MoveScorer(nn.Module):
                 f"this algorithm starts from a 'move-scorer', not a {architecture_of(policy)!r}: "
                 "use the --algo that trained the checkpoint"
             )
-        own = (*self.context.inputs.ramps, *self.move.inputs.ramps)
-        same = all(map(np.array_equal, own, (*policy.context_ramps, *policy.move_ramps)))
-        if not (same and alike(policy.context[1:], [self.mix])):
+        if not (
+            self.context.fits(policy.context_ramps, policy.context)
+            and self.move.fits(policy.move_ramps, policy.move)
+        ):
             raise CheckpointError(
                 "the checkpoint has other inputs or layers than this algorithm trains"
             )
@@ -174,40 +131,35 @@ class MoveScorer(nn.Module):
                 f"the checkpoint needs --{'no-' * self.ratings}ratings, as it was trained"
             )
         self.prior.data.fill_(policy.prior or 0)
-        self.context.take(policy.context[0])
-        self.move.take(policy.move[0])
-        from_numpy(policy.context[1:], [self.mix])
-        from_numpy(policy.move[1:], self.rest)
+        from_numpy(policy.context, self.context.layers)
+        from_numpy(policy.move, self.move.layers)
 
 
-class SparseSeats(nn.Module):
-    """See `SeatCritic`."""
+class Holdings(nn.Module):
+    """See `HoldingCritic`."""
 
     def __init__(self, hidden: Sequence[int]) -> None:
         super().__init__()
-        fields, width = SeatRow.nbytes, hidden[-1]
-        ramps = Ramps(np.arange(fields), np.zeros(fields, np.float32), np.ones(fields, np.float32))
-        self.first, self.head = (
-            SparseLayer(SparseInputs(ramps, fields, top=np.inf), hidden[0]),
-            nn.Linear(width, 1),
-        )
-        self.own = hidden_layers(hidden[0], [width])
+        ramps, width = ramps_of(SeatHolding, SEAT_EDGES), hidden[-1]
+        self.own = SparseLayers(ramps, SeatHolding.nbytes, [hidden[0], width])
+        self.head = nn.Linear(width, 1)
         self.joint = perceptron(2 * width, [width], self.head)
 
-    def forward(self, rows: Tensor, players: Tensor) -> Tensor:
-        """[positions, 5]: each seat's value, from the one to move. `rows` are `seat_rows`."""
-        return values_by_seat(self.own(self.first(rows).relu_()), players, self.joint)
+    def forward(self, seats: Ragged) -> Tensor:
+        """[positions, 5]: each seat's value, from the one to move, for `seat_holdings`."""
+        return values_by_seat(self.own(seats.rows).relu(), seats.counts, self.joint)
 
-    def export(self) -> SeatCritic:
-        return SeatCritic(
-            (self.first.export(), *layers_of(list(self.own)[:-1])), layers_of(self.joint)
-        )
+    def export(self) -> HoldingCritic:
+        return HoldingCritic(*self.own.export(), layers_of(self.joint))
 
     def take(self, critic: object) -> None:
         """Begin from a checkpoint's critic, or warn that it is of another kind."""
-        modules = [*self.own, *self.joint]
-        if isinstance(critic, SeatCritic) and alike(critic.own[1:] + critic.joint, modules):
-            self.first.take(critic.own[0])
-            from_numpy(critic.own[1:] + critic.joint, modules)
+        if (
+            isinstance(critic, HoldingCritic)
+            and self.own.fits(critic.ramps, critic.own)
+            and alike(critic.joint, self.joint)
+        ):
+            from_numpy(critic.own, self.own.layers)
+            from_numpy(critic.joint, self.joint)
         else:
             warn_of_new_critic(critic)

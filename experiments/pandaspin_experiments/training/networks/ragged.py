@@ -1,5 +1,6 @@
 """Samples that each have their own number of rows."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import torch
@@ -11,6 +12,10 @@ class Ragged(NamedTuple):
 
     rows: Tensor
     counts: Tensor
+
+    @classmethod
+    def joined(cls, parts: Iterable["Ragged"]) -> "Ragged":
+        return cls(*map(torch.cat, zip(*parts, strict=True)))
 
     @property
     def starts(self) -> Tensor:

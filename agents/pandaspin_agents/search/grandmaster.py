@@ -1,0 +1,104 @@
+"""`grandmaster`: `master`'s best whole moves race each other over the same redeals."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, cast
+
+import numpy as np
+
+from pandaspin_env import Edition, describe_moves
+from pandaspin_env.formats.arguments import SEEDS, whole
+from pandaspin_env.typing import Array, Bytes, FilePath
+
+from ..base import Assessment, misfit, one_hot
+from ..neural.critic import HoldingCritic
+from ..neural.move_network import MoveNetwork
+from ..neural.trained import MasterAgent
+from ..observations import as_rows
+from .champion import MAX_SIMULATIONS, thread_pools
+from .move_rollouts import MoveRollouts
+
+CANDIDATES = 8
+MARGIN = 8.0  # a move whose log-probability is this far below the best is not tried
+STAGES = 3
+DEPTH = 12  # whole moves, by anyone, after the one that is tried
+PRIOR_WEIGHT = 0.5  # the total reward, over all rollouts, that a unit of log-probability stands for
+BEHIND = 1.5  # standard errors. A move that is this far behind the leader drops out.
+
+
+class GrandmasterAgent(MasterAgent):
+    """`master` plays every seat of each rollout, and its critic values where that ends.
+
+    Args:
+        seed: Seeds the redeals.
+        edition: The edition that it will play.
+        simulations: The most rollouts for one decision, shared among the moves that it tries.
+    """
+
+    takes_temperature = False
+
+    def __init__(
+        self,
+        seed: int | None = None,
+        edition: Edition | FilePath | None = None,
+        simulations: int = 384,
+    ) -> None:
+        super().__init__(seed, edition)
+        self.simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
+
+    def decide(self, observations: Bytes, masks: Bytes) -> Array:
+        return self._search_all(observations, masks, self.rng)[0]
+
+    def assess(self, observation: Mapping[str, Any], memory: Any = None) -> Assessment:
+        """The action that `act` would take now, and the mean value of its rollouts."""
+        observations, masks = as_rows(observation)
+        actions, values = self._search_all(observations, masks, copy.deepcopy(self.rng))
+        sure = np.isnan(values)
+        values[sure] = self._values(observations[sure], masks[sure])
+        return Assessment(one_hot(actions), values).like(observation)
+
+    def _search_all(
+        self, observations: Bytes, masks: Bytes, rng: np.random.Generator
+    ) -> tuple[Array, Array]:
+        """Each row's action and value. The value is NaN where one action was the clear choice."""
+        moves = describe_moves(observations, self.edition)
+        if not (moves.counts.all() and masks[moves.games, moves.actions[:, 0]].all()):
+            raise misfit(self.edition)
+        scores = cast(MoveNetwork, self.checkpoint.policy)(moves, observations, self.edition)
+        actions, values = np.empty(len(masks), np.int64), np.full(len(masks), np.nan)
+        with thread_pools().limit(limits=1, user_api="blas"):
+            for row, (start, count) in enumerate(zip(moves.starts, moves.counts, strict=True)):
+                tried = start + np.argsort(-scores[start : start + count], kind="stable")
+                tried = tried[scores[tried] >= scores[tried[0]] - MARGIN][:CANDIDATES]
+                seen = observations[row], masks[row]
+                actions[row], values[row] = self._race(
+                    *seen, moves.actions[tried], scores[tried], rng
+                )
+        return actions, values
+
+    def _race(
+        self, observation: Bytes, mask: Bytes, moves: Array, scores: Array, rng: np.random.Generator
+    ) -> tuple[int, float]:
+        """The best move's first action, and its mean value. It stops once that is settled."""
+        results, value = np.zeros((len(moves), 0)), np.nan
+        for _ in range(STAGES):
+            if (moves[:, 0] == moves[0, 0]).all():
+                break
+            seeds = rng.integers(SEEDS, size=-(-self.simulations // (STAGES * len(moves))))
+            results = np.hstack([results, self._roll_out(observation, mask, moves, seeds)])
+            totals = results.sum(axis=1) + PRIOR_WEIGHT * scores
+            order = np.argsort(-totals, kind="stable")
+            errors = (results - results[order[0]]).std(axis=1) * results.shape[1] ** 0.5
+            close = (totals + BEHIND * errors >= totals.max())[order]
+            kept = order[close][: max(2, -(-len(moves) // 2))]
+            moves, scores, results = moves[kept], scores[kept], results[kept]
+            value = results[0].mean()
+        return int(moves[0, 0]), float(value)
+
+    def _roll_out(self, observation: Bytes, mask: Bytes, moves: Array, seeds: Array) -> Array:
+        """[moves, seeds]: each move's value on each redeal."""
+        rollouts = MoveRollouts(observation, mask, moves, seeds, self.edition)
+        for _ in range(DEPTH):
+            if rollouts.going.any():
+                rollouts.follow(cast(MoveNetwork, self.checkpoint.policy))
+        return rollouts.values(cast(HoldingCritic, self.checkpoint.critic)).reshape(len(moves), -1)

@@ -1,0 +1,28 @@
+"""How strong each trainer's agent is after the same time on one core."""
+
+from typing import Any
+
+from pandaspin_agents import Checkpoint, make
+from pandaspin_env import Edition
+
+from ..studies import training_jobs
+from ..tournaments.matches import win_rate
+from ..training.options import SELF
+
+OPPONENTS = ("heuristic", "ppo")
+DEALS, SEED = 1000, 2028
+
+
+def strength(algo: str, minutes: float, edition: Edition) -> dict[str, Any]:
+    """Train by self-play with the trainer's defaults, and rate the result in two-player games."""
+    settings = {"players": 2, "edition": edition}
+    options = training_jobs.training(
+        settings, algo=algo, minutes=minutes, opponents=(SELF,), device="cpu"
+    )
+    training_jobs.sample_training(options)  # so that no compiling is timed
+    with training_jobs.trained(options) as file:
+        agent = make(file, 0, edition)
+        figures = {"samples": Checkpoint.load(file).samples, "seconds": training_jobs.seconds(file)}
+    rivals = {name: make(name, 0, edition) for name in OPPONENTS}
+    rates = {name: win_rate(agent, each, DEALS, SEED, **settings) for name, each in rivals.items()}
+    return figures | {"win_rates": rates}

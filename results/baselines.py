@@ -1,0 +1,142 @@
+"""Trains and scores the baselines that ship in the package.
+
+    python results/baselines.py TASK SAMPLES SEEDS [METHOD ...] [--train-only]
+
+Runs that the package already holds at this budget are kept, so a rerun adds methods or seeds.
+"""
+
+import argparse
+import copy
+import runpy
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import torch
+from filelock import FileLock
+
+from pandaspin_experiments import storage
+from pandaspin_experiments.bench.run import processor
+from pandaspin_experiments.exact import POCKETS, SmallGame
+from pandaspin_experiments.reporting.estimates import Estimate
+from pandaspin_experiments.studies import Comparison, Trained, compare, training_jobs
+from pandaspin_experiments.studies.comparison import BASELINES
+from pandaspin_experiments.studies.comparison_report import BASELINE, EXPLOITABILITY, REFERENCE
+from pandaspin_experiments.studies.suite import HELD_OUT, TASKS
+from pandaspin_experiments.training import run, train
+from pandaspin_experiments.training.algorithms import ALGORITHMS, SELF
+from pandaspin_experiments.training.networks import move_scorer
+
+ROOT, RUNS = Path(__file__).parents[1], Path("runs/reproduce/baselines")
+POINTS = 4  # of a curve, after the one at the start
+REFERENCES = ("greedy", "heuristic", "ppo", "master")
+BLIND = "move-ppo, blind"
+# What tells a network the blue side of a white card, or what the mandate does.
+SIDES = [
+    f"{kind}_{part}" for kind in ("spun", "laid", "returning") for part in ("values", "symbols")
+]
+READING = dict.fromkeys([*SIDES, "recoverable", "ability"], ())
+# A pocket round is short, so these make more and smaller updates.
+SMALL = {"games": 256, "steps": 16, "minibatch": 512, "points": 0.0}
+
+
+def methods(task):
+    """By name, a trainer's options or a function that yields samples and agents."""
+    if task in POCKETS:
+        return {
+            f"{algo}, entropy {entropy}": SMALL | {"algo": algo, "entropy": entropy}
+            for algo in ("selfplay-ppo", "move-ppo", "maskable-ppo")
+            for entropy in (0.01, 0.05, 0.2)
+        } | {"dmc": SMALL | {"algo": "dmc"}, "PPO with history": with_history, "NFSP": nfsp}
+    controls = {
+        "move-ppo, test editions": {"algo": "move-ppo", "editions": (str(HELD_OUT),)},
+        "move-ppo, no ratings": {"algo": "move-ppo", "ratings": False},
+        BLIND: {"algo": "move-ppo", "ratings": False},
+    }
+    return {algo: {"algo": algo} for algo in ALGORITHMS} | (controls if "cards" in task else {})
+
+
+def with_history(task, samples, seed):
+    learn = runpy.run_path(ROOT / "experiments/examples/recurrent.py")["learn"]
+    return ((done, agent) for done, agent, _ in learn(task, samples, seed=seed))
+
+
+def nfsp(task, samples, seed):
+    return runpy.run_path(ROOT / "results/nfsp.py")["learn"](task, samples, seed)
+
+
+def trained(task, name, samples, seed):
+    """Seconds are the processor's, so that other programs count for little."""
+    method = methods(task)[name]
+    if callable(method):
+        earlier, began = {}, time.process_time()
+        for done, agent in method(task, samples, seed):
+            if samples > done >= len(earlier) * samples / POINTS:
+                earlier[done] = copy.deepcopy(agent)
+        return Trained(agent, done, time.process_time() - began, earlier)
+    out = RUNS / f"{task}-{samples}" / f"{name}-{seed}"
+    budget = {"samples": samples, "evaluations": POINTS, "keep": True, "opponents": (SELF,)}
+    place = {"out": out, "resume": (out / "trainer.pt").exists(), "device": "cpu", "seed": seed}
+    options = training_jobs.training(TASKS[task].settings, **budget, **place, **method)
+    training_jobs.sample_training(replace(options, resume=False))  # loads the compiled code
+    with ExitStack() as stack:
+        stack.enter_context(patch.object(run, "perf_counter", time.process_time))
+        for edges in (move_scorer.MOVE_EDGES, move_scorer.CONTEXT_EDGES) * (name == BLIND):
+            stack.enter_context(patch.dict(edges, READING))
+        return train(options)
+
+
+def shipped(task):
+    file = BASELINES / f"{task}.json"
+    return Comparison.load(file).tables if file.exists() else {"runs": [], "curves": []}
+
+
+def ship(task, report, seed, kind):
+    """Put a report's one run in the package, in place of any of the same method and seed."""
+    key = report.tables["runs"][0]["method"], seed
+    with FileLock(RUNS / "lock"):
+        tables = {
+            name: [row for row in rows if (row["method"], row["seed"]) != key]
+            + [row | {"seed": seed} | ({"kind": kind} if "kind" in row else {}) for row in new]
+            for (name, rows), new in zip(shipped(task).items(), report.tables.values(), strict=True)
+        }
+        merged = Comparison(report.about | {"hardware": processor()}, tables)
+        storage.write_json(BASELINES / f"{task}.json", merged.as_data())
+    print(key, [f"{row['value'].mean:.3f}" for row in report.tables["runs"]], flush=True)
+
+
+def add_references(task):
+    for name in REFERENCES:
+        ship(task, report := compare({name: name}, task, baselines=False, workers=1), 0, REFERENCE)
+    if task in POCKETS:
+        floor = Estimate(*[SmallGame(task).solve(0.0001).exploitability] * 3)
+        row = report.tables["runs"][0] | {"method": "CFR+", "score": EXPLOITABILITY, "value": floor}
+        ship(task, Comparison(report.about, {"runs": [row], "curves": []}), 0, REFERENCE)
+
+
+def add_run(task, name, samples, seed, train_only):
+    for row in shipped(task)["runs"]:
+        if (row["method"], row["seed"]) == (name, seed) and 1 <= row["samples"] / samples < 1.1:
+            return
+    agent = trained(task, name, samples, seed)
+    if not train_only:
+        ship(task, compare({name: agent}, task, baselines=False, workers=1), seed, BASELINE)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("samples", type=int)
+    parser.add_argument("seeds", type=int, help="0 scores the built-in agents")
+    parser.add_argument("methods", nargs="*", help="by default, all")
+    parser.add_argument("--train-only", action="store_true", help="a later run scores them")
+    given = parser.parse_args()
+    RUNS.mkdir(parents=True, exist_ok=True)
+    torch.set_num_threads(1)
+    if not given.seeds:
+        add_references(given.task)
+    for seed in range(given.seeds):
+        for name in given.methods or methods(given.task):
+            add_run(given.task, name, given.samples, seed, given.train_only)

@@ -1,0 +1,95 @@
+"""`compare`, its statistics, and the baselines that ship."""
+
+import pytest
+from scipy.stats import mannwhitneyu
+
+from pandaspin_agents import make
+from pandaspin_env import SettingError
+from pandaspin_experiments.cli import main
+from pandaspin_experiments.exact import SmallGame
+from pandaspin_experiments.reporting.estimates import Estimate
+from pandaspin_experiments.reporting.over_runs import improvement, interquartile_mean
+from pandaspin_experiments.studies import Comparison, Trained, compare, comparison
+from pandaspin_experiments.studies.suite import TASKS
+from pandaspin_experiments.training import train
+from support.training import blank_curve, tiny  # noqa: F401
+
+
+@pytest.fixture
+def few_deals(monkeypatch):
+    monkeypatch.setitem(vars(TASKS["two-player-v1"]), "deals", 3)
+    monkeypatch.setattr(comparison, "CURVE_DEALS", 2)
+
+
+def test_the_interquartile_mean_drops_each_outer_quarter():
+    exact = [Estimate(x, x, x) for x in (0.0, 0.4, 0.5, 0.6, 0.7)]
+    found = interquartile_mean(exact)
+    assert found.mean == pytest.approx(0.5)
+    assert found.low < 0.4 < 0.6 < found.high
+    assert interquartile_mean([Estimate(0.5, 0.4, 0.7)] * 5) == pytest.approx((0.5, 0.4, 0.7))
+
+
+def test_the_probability_of_improvement_is_mann_and_whitneys():
+    ones, others = [1, 3, 5, 7], [2, 3, 4]
+    found = improvement(ones, others)
+    assert found.mean == pytest.approx(mannwhitneyu(ones, others).statistic / 12)
+    assert found.low < 0.5 < found.high
+
+
+@pytest.mark.parametrize("file", sorted(comparison.BASELINES.glob("*.json")), ids=lambda f: f.stem)
+def test_shipped_baselines_have_references_and_learners_with_budgets(file):
+    report = compare(task=file.stem)
+    kinds = {row["method"]: row["kind"] for row in report.tables["runs"]}
+    assert kinds["master"] == "reference"
+    learners = {name for name, kind in kinds.items() if kind == "baseline"}
+    assert learners == {row["method"] for row in report.tables["curves"]}
+    assert all(row["seconds"] > 0 for row in report.tables["runs"] if row["method"] in learners)
+
+
+@pytest.mark.usefixtures("few_deals")
+def test_the_command_puts_runs_beside_the_baselines_with_their_budgets(tmp_path, capsys):
+    seeds = [
+        train(tiny(tmp_path / f"seed{seed}", algo="dmc", seed=seed, keep=True)) for seed in (0, 1)
+    ]
+    entries = [f"_a&b={file.parent}" for file in seeds] + ["plain=random"]
+    assert main(["compare", *entries, "--out", str(tmp_path / "out"), "--workers", "1"]) == 0
+    report = Comparison.load(tmp_path / "out")
+    assert str(report) in capsys.readouterr().out
+    assert report.scores.items() > compare().scores.items()
+
+    budgets = {row["method"]: row["samples"] for row in report.tables["runs"]}
+    assert budgets["_a&b"] == make(seeds[1]).checkpoint.samples
+    assert budgets["plain"] is None
+    curve = [row["samples"] for row in report.tables["curves"] if row["method"] == "_a&b"]
+    assert (curve[0], curve[-1]) == (0, budgets["_a&b"])
+    assert report.improvement("move-ppo", "_a&b").mean == 1
+    assert r"\_a\&b & 2 &" in (tmp_path / "out" / "table.tex").read_text()
+    assert (tmp_path / "out" / "plot.pdf").read_bytes().startswith(b"%PDF")
+    assert " _a&b" in [text.get_text() for text in report.plot().legends[0].texts]
+
+
+@pytest.mark.filterwarnings("ignore::pandaspin_agents.EditionWarning")
+def test_a_pocket_task_scores_a_ppos_drawn_policy_exactly():
+    task, run = "pocket-small-v0", Trained("ppo", 200, 1.5, {100: "greedy"})
+    report, game = compare({"mine": run}, task, baselines=False, workers=1), SmallGame(task)
+    drawn = make("ppo", edition=game.edition, temperature=1)
+    wanted = [game.exploitability(agent).mean for agent in ("greedy", drawn)]
+    assert [row["value"] for row in report.tables["curves"]] == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"methods": ["greedy"]}, "a dict by name"),
+        ({"methods": {"master": "greedy"}}, "names a baseline"),
+        ({"methods": {"mine": []}}, "at least one agent"),
+        ({"methods": {"mine": Trained("greedy", earlier={5: "random"})}}, "last agent's samples"),
+        ({"methods": {"mine": Trained("greedy", -1)}}, "samples must be"),
+        ({"task": "small-v0"}, "baselines ship for"),
+        ({"baselines": False}, "at least one method"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_written(arguments, message, tmp_path):
+    with pytest.raises(SettingError, match=message):
+        compare(**arguments, out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
