@@ -9,6 +9,7 @@ import argparse
 import copy
 import runpy
 import time
+import warnings
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from unittest.mock import patch
 import torch
 from filelock import FileLock
 
+from pandaspin_agents import EditionWarning
 from pandaspin_experiments import storage
 from pandaspin_experiments.bench.run import processor
 from pandaspin_experiments.exact import POCKETS, SmallGame
@@ -135,6 +137,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     RUNS.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
+    warnings.simplefilter("ignore", EditionWarning)
     if not given.seeds:
         add_references(given.task)
     for seed in range(given.seeds):

@@ -1,7 +1,8 @@
 """Rewrites the docs' figures from the files in this folder.
 
-A page marks a place with `<!-- results/NAME.json -->` and `<!-- end -->`. A word after the file's
-name picks one of the `VIEWS`; with none, the place gets the report as its command prints it.
+A page marks a place with `<!-- results/NAME.json -->` and `<!-- end -->`, or with
+`baselines/TASK.json` for those in the package. A word after the file's name picks one of the
+`VIEWS`; with none, the place gets the report as its command prints it.
 """
 
 import json
@@ -9,18 +10,28 @@ import re
 from functools import partial
 from pathlib import Path
 
+from pandaspin_experiments.bench.report import strength_table
 from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.reporting.markup import markdown_table
-from pandaspin_experiments.studies import AlgorithmStudy, MandateStudy
+from pandaspin_experiments.studies import AlgorithmStudy, Comparison, MandateStudy
+from pandaspin_experiments.studies.comparison import BASELINES
 from pandaspin_experiments.studies.exploit import Exploits
 from pandaspin_experiments.tournaments import Tournament
 from pandaspin_experiments.tournaments.report import milliseconds
 
 ROOT = Path(__file__).parent.parent
-PLACE = re.compile(r"(<!-- (results/[\w-]+\.json) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
-KINDS = {report.kind: report for report in (Tournament, Exploits, AlgorithmStudy, MandateStudy)}
+PLACE = re.compile(
+    r"(<!-- ((?:results|baselines)/[\w-]+\.json) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL
+)
+KINDS = {
+    report.kind: report
+    for report in (Tournament, Exploits, AlgorithmStudy, MandateStudy, Comparison)
+}
 NOT_MEASURED = "Not measured.\n"
-PICTURES = ("algorithms", "mandates")
+PICTURES = {
+    "baselines": BASELINES / "pocket-small-v0.json",
+    "mandates": ROOT / "results/mandates.json",
+}
 
 
 def report(file):
@@ -59,10 +70,12 @@ def timing(file):
 
 def by_players(file, shown):
     rungs = json.loads(file.read_text(encoding="utf-8"))["rungs"]
-    rows = [
-        [f"`{agent}` over `{rung['opponent']}`", *map(shown, rung["cells"])]
-        for agent, rung in rungs.items()
-    ]
+    rows = []
+    for agent, rung in rungs.items():
+        cells = {cell["players"]: shown(cell) for cell in rung["cells"]}
+        rows.append(
+            [f"`{agent}` over `{rung['opponent']}`", *(cells.get(n, "") for n in range(2, 6))]
+        )
     return table(["", *(f"{n} players (even: {1 / n:.0%})" for n in range(2, 6))], *rows)
 
 
@@ -75,11 +88,31 @@ def effort(file):
         [
             f"`{agent}` over `{rung['opponent']}`",
             ", ".join(f"{cell['deals'] * cell['players']:,}" for cell in rung["cells"]),
-            milliseconds(rung["cells"][1]["ms_per_move"]),
+            milliseconds(rung["cells"][0]["ms_per_move"]),
         ]
         for agent, rung in json.loads(file.read_text(encoding="utf-8"))["rungs"].items()
     ]
-    return table(["", "Games at 2, 3, 4 and 5 players", "Milliseconds a move, 3 players"], *rows)
+    return table(["", "Games in each cell", "Milliseconds a move, 2 players"], *rows)
+
+
+def standings(file):
+    rows = [
+        [f"`{row['agent']}`", f"{row['rating']:.0f}", f"{row['win_rate']:.0%}"]
+        for row in report(file).tables["standings"]
+    ]
+    return table(["Agent", "Rating", "Games won"], *rows)
+
+
+def matches(group, file):
+    rows = [
+        [row["match"], f"{row['games']:,}", f"{Estimate(*row['win_rate']):.1%}"]
+        for row in json.loads(file.read_text(encoding="utf-8"))["groups"][group]
+    ]
+    return table(["Two players", "Games", "Won"], *rows)
+
+
+def strength(file):
+    return strength_table(json.loads(file.read_text(encoding="utf-8"))["strength"])
 
 
 def ablation(file):
@@ -142,12 +175,14 @@ def solvers(file):
 
 VIEWS = {view.__name__: view for view in (saving, timing, ladder, effort, ablation)}
 VIEWS |= {view.__name__: view for view in (pockets, exploited, steps, solvers)}
+VIEWS |= {view.__name__: view for view in (standings, strength)}
+VIEWS |= {group: partial(matches, group) for group in ("master", "levels", "minutes")}
 VIEWS[""] = lambda file: report(file).markdown()
 
 
 def refreshed(text):
     def filled(place):
-        file = ROOT / place[2]
+        file = (BASELINES.parent if place[2].startswith("baselines") else ROOT) / place[2]
         return place[1] + (VIEWS[place[3]](file) if file.exists() else NOT_MEASURED) + place[4]
 
     return PLACE.sub(filled, text)
@@ -157,6 +192,6 @@ if __name__ == "__main__":
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         if (new := refreshed(old := page.read_text(encoding="utf-8"))) != old:
             page.write_text(new, encoding="utf-8")
-    for name in PICTURES:
-        if (file := ROOT / f"results/{name}.json").exists():
+    for name, file in PICTURES.items():
+        if file.exists():
             report(file).plot().savefig(ROOT / f"docs/images/{name}.png")

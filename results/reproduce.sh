@@ -20,12 +20,13 @@ measure() {
     cp "$out/results.json" "results/$name.json"
 }
 
+resuming() { [[ -f $1/trainer.pt ]] && echo --resume; echo --out "$1"; }
+
 # The plain critic is quicker, and learns enough for the first stage.
 weights() {
     local out="runs/reproduce/weights-$SCALE"
     local all="--algo selfplay-ppo --mixed --games 2048 --minibatch 8192 --epochs 1 --entropy 0.04
         --gae-lambda 0.85 --threads 1 --evaluate greedy heuristic --eval-deals 500"
-    resuming() { [[ -f $1/trainer.pt ]] && echo --resume; echo --out "$1"; }
     pandaspin train $all $(resuming "$out/first") --samples "$(sized 32900000)" \
         --hidden 384 256 256 --cooling 0
     pandaspin train $all $(resuming "$out/second") --samples "$(sized 75000000)" \
@@ -38,8 +39,50 @@ weights() {
     python results/draw_training.py
 }
 
+master() {
+    local out="runs/reproduce/master-$SCALE"
+    local all="--algo move-ppo --mixed --editions house house house house random:0-999 --games 2048
+        --threads 1 --evaluate ppo --eval-deals 400"
+    pandaspin train $all $(resuming "$out/first") --samples "$(sized 17500000)" --seed 1 \
+        --hidden 256 64 64 --minibatch 4096 --learning-rate 0.005 --cooling 0
+    pandaspin train $all $(resuming "$out/second") --samples "$(sized M2SAMPLES)" --seed 2 \
+        --start-from "$out/first" --minibatch 8192 --learning-rate 0.003 --gae-lambda 0.6 --cooling 1
+    cp "$out/second/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
+}
+
 ladder() {
-    for agent in heuristic search ppo champion; do python results/ladder.py "$agent" "$SCALE"; done
+    for agent in heuristic search ppo champion master grandmaster; do
+        python results/ladder.py "$agent" "$SCALE"
+    done
+}
+
+round-robin() {
+    measure round-robin tournament random greedy heuristic ppo search master champion grandmaster \
+        --deals "$(sized 10)" --seed 2026
+}
+
+matches() {
+    for group in master levels; do python results/matches.py "$group" "$SCALE"; done
+}
+
+strength() {
+    pandaspin bench --parts strength --minutes "$(python -c "print(1 / $SCALE)")" \
+        --out results/strength.json
+    python results/matches.py minutes "$SCALE"
+}
+
+# The pocket task's NFSP needs: pip install open_spiel dm-tree
+baselines() {
+    local task trainers=(move-ppo selfplay-ppo dmc)
+    for task in two-player-v1 four-player-v1 unseen-cards-v0; do
+        python results/baselines.py "$task" "$(sized 500000)" 3 "${trainers[@]}"
+        python results/baselines.py "$task" 0 0
+    done
+    python results/baselines.py unseen-cards-v0 "$(sized 500000)" 3 \
+        "move-ppo, "{"test editions","no ratings",blind}
+    python results/baselines.py pocket-small-v0 "$(sized 200000)" 3 \
+        {selfplay,move}"-ppo, entropy "{0.01,0.05,0.2} dmc "PPO with history" NFSP
+    python results/baselines.py pocket-small-v0 0 0
 }
 
 tournament() {
@@ -53,25 +96,12 @@ ablation() {
     python results/ablation.py "$(python -c "print(1 / $SCALE)")" 2
 }
 
-algorithms() {
-    measure algorithms study algorithms --samples "$(sized 500000)" --seeds 3 \
-        --agents greedy heuristic
-}
-
 exploit() {
-    measure exploit exploit random greedy heuristic ppo --samples "$(sized 1000000)" \
-        --deals "$(sized 1000)"
-    measure exploit-search exploit search champion --stand-in ppo --samples "$(sized 1000000)" \
-        --deals "$(sized 50)"
-}
-
-exploit-scratch() {
-    measure exploit-scratch exploit greedy --start-from None --samples "$(sized 1000000)" \
-        --deals "$(sized 1000)"
+    measure exploit exploit ppo master --samples "$(sized 1000000)" --deals "$(sized 1250)"
 }
 
 mandates() {
-    measure mandates study mandates --agent ppo --deals "$(sized 1000)"
+    measure mandates study mandates --agent master --deals "$(sized 400)"
 }
 
 cluster() {
@@ -91,8 +121,8 @@ notebooks() {
     rm -rf notebooks/runs
 }
 
-parts="weights ladder tournament algorithms exploit exploit-scratch mandates cluster notebooks"
-parts+=" ablation exact exact-speed"
+parts="weights master ladder round-robin matches strength baselines tournament exploit mandates"
+parts+=" cluster notebooks ablation exact exact-speed"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done

@@ -18,16 +18,17 @@ from ..observations import as_rows
 from .champion import MAX_SIMULATIONS, thread_pools
 from .move_rollouts import MoveRollouts
 
-CANDIDATES = 8
-MARGIN = 8.0  # a move whose log-probability is this far below the best is not tried
+# A move that `master` all but rules out is often the best, so breadth gains more than redeals do.
+CANDIDATES = 12
+MARGIN = 16.0  # a move whose log-probability is this far below the best is not tried
 STAGES = 3
-DEPTH = 12  # whole moves, by anyone, after the one that is tried
-PRIOR_WEIGHT = 0.5  # the total reward, over all rollouts, that a unit of log-probability stands for
+DEPTHS = (4, 8, 12)  # whole moves after the one tried. The critic's values there are averaged.
+PRIOR_WEIGHT = 0.1  # the total reward, over all rollouts, that a unit of log-probability stands for
 BEHIND = 1.5  # standard errors. A move that is this far behind the leader drops out.
 
 
 class GrandmasterAgent(MasterAgent):
-    """`master` plays every seat of each rollout, and its critic values where that ends.
+    """`master` plays every seat of each rollout, and its critic values it along the way.
 
     Args:
         seed: Seeds the redeals.
@@ -41,7 +42,7 @@ class GrandmasterAgent(MasterAgent):
         self,
         seed: int | None = None,
         edition: Edition | FilePath | None = None,
-        simulations: int = 384,
+        simulations: int = 240,
     ) -> None:
         super().__init__(seed, edition)
         self.simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
@@ -98,7 +99,10 @@ class GrandmasterAgent(MasterAgent):
     def _roll_out(self, observation: Bytes, mask: Bytes, moves: Array, seeds: Array) -> Array:
         """[moves, seeds]: each move's value on each redeal."""
         rollouts = MoveRollouts(observation, mask, moves, seeds, self.edition)
-        for _ in range(DEPTH):
+        values = []
+        for depth in range(1, DEPTHS[-1] + 1):
             if rollouts.going.any():
                 rollouts.follow(cast(MoveNetwork, self.checkpoint.policy))
-        return rollouts.values(cast(HoldingCritic, self.checkpoint.critic)).reshape(len(moves), -1)
+            if depth in DEPTHS:
+                values.append(rollouts.values(cast(HoldingCritic, self.checkpoint.critic)))
+        return np.mean(values, axis=0).reshape(len(moves), -1)

@@ -29,8 +29,8 @@ class MoveRollouts:
         self.going = np.ones(len(self.games), bool)
         self._play(moves.repeat(len(seeds), axis=0))
 
-    def follow(self, policy: MoveNetwork) -> int:
-        """The policy's best move in each game that goes on. Returns how many moves it scored.
+    def follow(self, policy: MoveNetwork) -> None:
+        """The policy's best move in each game that goes on.
 
         Seats that see the same make the same move, so it is worked out once.
         """
@@ -39,7 +39,6 @@ class MoveRollouts:
         seen = seen[firsts]
         moves = describe_moves(seen, self.edition)
         self._play(moves.actions[best_rows(policy(moves, seen, self.edition), moves)[twins]])
-        return len(moves.features)
 
     def values(self, critic: HoldingCritic) -> Array:
         """The observer's reward, or what it can expect. The next round's deal does not count."""
