@@ -1,7 +1,9 @@
 """What holds for every agent of the ladder."""
 
+import json
 import pickle
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,6 +42,12 @@ def games_finished(agent, batch, steps):
         if finished.all():
             break
     return finished.sum()
+
+
+def test_the_order_is_the_round_robins():
+    file = Path(__file__).parents[2] / "results" / "round-robin.json"
+    standings = json.loads(file.read_text(encoding="utf-8"))["tables"]["standings"]
+    assert tuple(row["agent"] for row in reversed(standings)) == LADDER
 
 
 @every_agent

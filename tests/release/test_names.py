@@ -109,7 +109,10 @@ def check(thing, released, place):
     if "fields" in released:  # a named tuple may be unpacked
         assert list(thing._fields) == released["fields"], place
     if "items" in released:
-        assert [item for item in thing if item in released["items"]] == released["items"], place
+        kept = [item for item in thing if item in released["items"]]
+        # The ladder's order is a measured result, which the ladder's own tests check.
+        ordered = sorted if thing is pandaspin_agents.LADDER else list
+        assert ordered(kept) == ordered(released["items"]), place
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,6 @@
 """`grandmaster`: `master`'s best whole moves race each other over the same redeals."""
 
-import copy
-from collections.abc import Mapping
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -10,13 +8,12 @@ from pandaspin_env import Edition, describe_moves
 from pandaspin_env.formats.arguments import SEEDS, whole
 from pandaspin_env.typing import Array, Bytes, FilePath
 
-from ..base import Assessment, misfit, one_hot
+from ..base import misfit
 from ..neural.critic import HoldingCritic
 from ..neural.move_network import MoveNetwork
 from ..neural.trained import MasterAgent
-from ..observations import as_rows
-from .champion import MAX_SIMULATIONS, thread_pools
 from .move_rollouts import MoveRollouts
+from .network_search import MAX_SIMULATIONS, NetworkSearch, one_thread
 
 # A move that `master` all but rules out is often the best, so breadth gains more than redeals do.
 CANDIDATES = 12
@@ -27,7 +24,7 @@ PRIOR_WEIGHT = 0.1  # the total reward, over all rollouts, that a unit of log-pr
 BEHIND = 1.5  # standard errors. A move that is this far behind the leader drops out.
 
 
-class GrandmasterAgent(MasterAgent):
+class GrandmasterAgent(NetworkSearch, MasterAgent):
     """`master` plays every seat of each rollout, and its critic values it along the way.
 
     Args:
@@ -35,8 +32,6 @@ class GrandmasterAgent(MasterAgent):
         edition: The edition that it will play.
         simulations: The most rollouts for one decision, shared among the moves that it tries.
     """
-
-    takes_temperature = False
 
     def __init__(
         self,
@@ -47,27 +42,15 @@ class GrandmasterAgent(MasterAgent):
         super().__init__(seed, edition)
         self.simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
 
-    def decide(self, observations: Bytes, masks: Bytes) -> Array:
-        return self._search_all(observations, masks, self.rng)[0]
-
-    def assess(self, observation: Mapping[str, Any], memory: Any = None) -> Assessment:
-        """The action that `act` would take now, and the mean value of its rollouts."""
-        observations, masks = as_rows(observation)
-        actions, values = self._search_all(observations, masks, copy.deepcopy(self.rng))
-        sure = np.isnan(values)
-        values[sure] = self._values(observations[sure], masks[sure])
-        return Assessment(one_hot(actions), values).like(observation)
-
     def _search_all(
         self, observations: Bytes, masks: Bytes, rng: np.random.Generator
     ) -> tuple[Array, Array]:
-        """Each row's action and value. The value is NaN where one action was the clear choice."""
         moves = describe_moves(observations, self.edition)
         if not (moves.counts.all() and masks[moves.games, moves.actions[:, 0]].all()):
             raise misfit(self.edition)
         scores = cast(MoveNetwork, self.checkpoint.policy)(moves, observations, self.edition)
         actions, values = np.empty(len(masks), np.int64), np.full(len(masks), np.nan)
-        with thread_pools().limit(limits=1, user_api="blas"):
+        with one_thread():
             for row, (start, count) in enumerate(zip(moves.starts, moves.counts, strict=True)):
                 tried = start + np.argsort(-scores[start : start + count], kind="stable")
                 tried = tried[scores[tried] >= scores[tried[0]] - MARGIN][:CANDIDATES]
