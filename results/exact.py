@@ -49,7 +49,7 @@ def exploited(game, name, task):
     try:
         return {"exploitability": game.exploitability(make(name, 0, game.edition)).mean}
     except SettingError:
-        if task != SMALLEST:
+        if task != SMALLEST or name == "grandmaster":  # that one would take hours
             return None
         agent, draws = make(name, 0, game.edition), DRAWS.get(name, SLOW_DRAWS)
         return {"exploitability": game.exploitability(agent, draws).mean, "draws": draws}

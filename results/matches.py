@@ -21,7 +21,6 @@ from pandaspin_experiments.tournaments.matches import shares_won
 FILE, SEED = Path(__file__).with_name("matches.json"), 2029
 DEALS, SEARCHING_DEALS = 1250, 100
 EDITIONS = range(2_000_000, 2_000_010)  # no training uses these
-YARDSTICK = 4_000_000  # samples of selfplay-ppo, which take ten minutes on a Zen 3 core
 
 
 def match(agent, opponent, deals, edition=None, seed=SEED):
@@ -57,15 +56,13 @@ def levels(scale):
 
 
 def minutes(scale):
-    """The budget comes from the rates that `pandaspin bench --parts strength` measured."""
-    rates = storage.read_json(FILE.with_name("strength.json"), 1)["strength"]
-    plain, ours = (rates[a]["samples"] / rates[a]["seconds"] for a in ("selfplay-ppo", "move-ppo"))
-    samples = round(YARDSTICK / plain * ours / scale)
-    options = training_jobs.training({"players": 2}, algo="move-ppo", samples=samples)
-    with training_jobs.trained(options) as agent:
-        for opponent in ("heuristic", "ppo"):
-            label = f"`move-ppo` after {samples / 1e6:.1f} million samples, against `{opponent}`"
-            yield label, match(agent, opponent, DEALS // scale)
+    """3 minutes is the run of `make demo`."""
+    for budget in (3 / scale, 10 / scale):
+        options = training_jobs.training({"players": 2}, algo="move-ppo", minutes=budget)
+        with training_jobs.trained(options) as agent:
+            spent = f"{budget:g} minutes ({agent.checkpoint.samples / 1e6:.1f} million samples)"
+            for opponent in ("heuristic", "ppo"):
+                yield f"After {spent}, against `{opponent}`", match(agent, opponent, DEALS // scale)
 
 
 if __name__ == "__main__":

@@ -4,13 +4,13 @@ import pytest
 from scipy.stats import mannwhitneyu
 
 from pandaspin_agents import make
-from pandaspin_env import SettingError
+from pandaspin_env import Edition, SettingError
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.exact import SmallGame
 from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.reporting.over_runs import improvement, interquartile_mean
 from pandaspin_experiments.studies import Comparison, Trained, compare, comparison
-from pandaspin_experiments.studies.suite import TASKS
+from pandaspin_experiments.studies.suite import TASKS, evaluate
 from pandaspin_experiments.training import train
 from support.training import blank_curve, tiny  # noqa: F401
 
@@ -77,6 +77,18 @@ def test_a_pocket_task_scores_a_ppos_drawn_policy_exactly():
     assert [row["value"] for row in report.tables["curves"]] == pytest.approx(wanted)
 
 
+@pytest.mark.parametrize("task", ["small-v0", "pocket-small-v0"])
+def test_without_the_baselines_a_task_is_played_with_other_cards(task):
+    def score(edition):
+        report = compare({"mine": "heuristic"}, task, baselines=False, edition=edition, workers=1)
+        return report.tables["runs"][0]["value"]
+
+    cards = Edition.random(3)
+    assert score(cards) != score(None)
+    if task == "small-v0":
+        assert score(cards) == pytest.approx(evaluate("heuristic", task, cards)["greedy"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -86,6 +98,7 @@ def test_a_pocket_task_scores_a_ppos_drawn_policy_exactly():
         ({"methods": {"mine": Trained("greedy", earlier={5: "random"})}}, "last agent's samples"),
         ({"methods": {"mine": Trained("greedy", -1)}}, "samples must be"),
         ({"task": "small-v0"}, "baselines ship for"),
+        ({"edition": Edition.random(0)}, "played the house edition"),
         ({"baselines": False}, "at least one method"),
     ],
 )

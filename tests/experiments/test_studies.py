@@ -177,9 +177,14 @@ def test_the_exploit_command_suits_the_trainer_and_its_weights_to_each_other(
     assert (asked[0].algo, asked[0].start_from) == recipe
 
 
+def test_the_exploit_command_refuses_a_task_of_many_editions(capsys):
+    assert main(["exploit", "greedy", "--task", "unseen-cards-v0"]) != 0
+    assert "has many editions" in capsys.readouterr().err
+
+
 def test_a_response_from_master_exploits_the_heuristic():
     options = {"algo": "move-ppo", "start_from": "master", "workers": 1}
-    assert exploit("heuristic", samples=1, deals=50, **options).bounds["heuristic"] > 0.15
+    assert exploit("heuristic", samples=1, deals=200, **options).bounds["heuristic"] > 0.15
 
 
 def test_unseen_cards_trains_on_some_editions_and_is_scored_on_others():

@@ -24,6 +24,8 @@ class CompareOptions(RunOptions):
     """The decisions that each agent learned from, if it does not record them itself."""
     baselines: bool = True
     """Show the shipped rows."""
+    edition: Path | None = None
+    """An edition's file, to play the task with other cards. It needs --no-baselines."""
 
 
 def main(argv: Sequence[str]) -> None:

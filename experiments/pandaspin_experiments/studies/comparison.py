@@ -10,7 +10,7 @@ from typing import Any
 
 from pandaspin_agents import Checkpoint
 from pandaspin_agents.neural.checkpoints import FILE_NAME
-from pandaspin_env import SettingError
+from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import listed, shown
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.typing import FilePath
@@ -53,6 +53,7 @@ def compare(
     task: str = "two-player-v1",
     *,
     baselines: bool = True,
+    edition: Edition | FilePath | None = None,
     out: FilePath | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -66,6 +67,7 @@ def compare(
             budget, and its curve if it was trained with `keep`. For other agents, see `Trained`.
         task: The name of one of the suite's tasks.
         baselines: False leaves out the shipped rows, and allows any task.
+        edition: Other cards to play the task with, if the baselines are left out.
         out: A folder for the tables and the plot. It also keeps finished jobs.
         workers: As for `tournament`, as are `scheduler`, `progress` and `fresh`.
 
@@ -83,25 +85,29 @@ def compare(
     name, runner = task_named(task).name, JobRunner(out, workers, scheduler, progress, fresh)
     if not isinstance(methods := methods or {}, Mapping):
         raise SettingError(f"methods must be a dict by name, not {shown(methods)}")
+    cards = TASKS[name].edition(edition)
+    if baselines and cards != TASKS[name].edition():
+        raise SettingError("the baselines played the house edition: leave them out to use another")
     shipped = _shipped(name) if baselines else Comparison({}, {"runs": [], "curves": []})
     for taken in methods.keys() & {row["method"] for row in shipped.tables["runs"]}:
         raise SettingError(f"{shown(taken)} names a baseline: choose another name, as NAME=AGENT")
     runs = {
-        (str(method), seed): _Run(each, name, runner)
+        (str(method), seed): _Run(each, name, cards, runner)
         for method, own in methods.items()
         for seed, each in enumerate(_seeds(method, own))
     }
     if not (runs or baselines):
         raise SettingError("with no baselines, name at least one method")
 
-    with runner.claim({"kind": Comparison.kind, "task": name}, Comparison.files()):
+    plan = {"task": name, "edition": cards.fingerprint}
+    with runner.claim({"kind": Comparison.kind, **plan}, Comparison.files()):
         results = iter(runner.do(list(chain.from_iterable(run.jobs for run in runs.values()))))
         tables = {table: list(rows) for table, rows in shipped.tables.items()}
         for (method, seed), run in runs.items():
             scores = [next(results)["scores"] for _ in run.jobs]
             for table, rows in run.rows(scores).items():
                 tables[table] += [{"method": method, "seed": seed, **row} for row in rows]
-        about = {"task": name, "headline": _headline(name), "versions": versions()}
+        about = plan | {"headline": _headline(name), "versions": versions()}
         report = Comparison({"hardware": shipped.about.get("hardware"), **about}, tables)
         if runner.out:
             report.save(runner.out)
@@ -111,9 +117,9 @@ def compare(
 class _Run:
     """The jobs that score one seed: one for each earlier point of its curve, then the last."""
 
-    def __init__(self, given: Any, task: str, runner: JobRunner) -> None:
+    def __init__(self, given: Any, task: str, cards: Edition, runner: JobRunner) -> None:
         trained = given if isinstance(given, Trained) else Trained(given)
-        self.task, cards = task, TASKS[task].edition()
+        self.task, self.cards = task, cards
         last = enter(trained.agent, cards, runner.remote)
         self.trained = trained = _with_its_budget(trained, last.path)
         self.points = sorted(whole("samples", samples, 0) for samples in trained.earlier)
@@ -141,7 +147,10 @@ class _Run:
     def _job(self, runner: JobRunner, entrant: Entrant, last: bool) -> Job:
         task = TASKS[self.task]
         inputs = {"task": task.name, "agent": entrant.fingerprint, "last": last}
-        work, sample = partial(_score, entrant, task.name, last), task.game_settings()
+        work, sample = (
+            partial(_score, entrant, task.name, self.cards, last),
+            task.game_settings(self.cards),
+        )
         return runner.long_job(
             inputs, work, suspects(entrant), partial(sample_play, entrant, sample)
         )
@@ -188,13 +197,14 @@ def _headline(task: str) -> str:
 _small_game = cache(SmallGame)
 
 
-def _score(entrant: Entrant, name: str, last: bool) -> dict[str, Any]:
+def _score(entrant: Entrant, name: str, cards: Edition, last: bool) -> dict[str, Any]:
     task = TASKS[name]
-    agent = entrant.agent(task.seed, cards := task.edition())
+    agent = entrant.agent(task.seed, cards)
     if name in POCKETS:
         if getattr(agent, "takes_temperature", False) and _learned_to_draw(agent):
             agent.temperature = 1.0  # type: ignore[attr-defined]
-        return {"scores": {EXPLOITABILITY: [_small_game(name).exploitability(agent).mean] * 3}}
+        exact = _small_game(name, edition=cards).exploitability(agent).mean
+        return {"scores": {EXPLOITABILITY: [exact] * 3}}
     shorter: Any = {} if last else {"deals": CURVE_DEALS, "only": _headline(name)}
     return {"scores": task.measure(agent, cards, **shorter)}
 
