@@ -60,7 +60,8 @@ def minutes(scale):
     for budget in (3 / scale, 10 / scale):
         options = training_jobs.training({"players": 2}, algo="move-ppo", minutes=budget)
         with training_jobs.trained(options) as agent:
-            spent = f"{budget:g} minutes ({agent.checkpoint.samples / 1e6:.1f} million samples)"
+            millions = make(agent).checkpoint.samples / 1e6
+            spent = f"{budget:g} minutes ({millions:.1f} million samples)"
             for opponent in ("heuristic", "ppo"):
                 yield f"After {spent}, against `{opponent}`", match(agent, opponent, DEALS // scale)
 
