@@ -25,6 +25,7 @@ from pandaspin_experiments.reporting.provenance import versions
 
 TASKS, SPEED = (Path(__file__).with_name(name) for name in ("exact.json", "exact-speed.json"))
 SMALLEST, *_, LARGEST = POCKETS
+AGENTS = [name for name in LADDER if name != "grandmaster"]  # that one would take hours
 ROUNDS = 20_000
 ITERATIONS_WITHOUT_HISTORY = dict(zip(POCKETS, (200, 150, 60), strict=True))
 DRAWS, SLOW_DRAWS = {"search": 32}, 2
@@ -49,7 +50,7 @@ def exploited(game, name, task):
     try:
         return {"exploitability": game.exploitability(make(name, 0, game.edition)).mean}
     except SettingError:
-        if task != SMALLEST or name == "grandmaster":  # that one would take hours
+        if task != SMALLEST:
             return None
         agent, draws = make(name, 0, game.edition), DRAWS.get(name, SLOW_DRAWS)
         return {"exploitability": game.exploitability(agent, draws).mean, "draws": draws}
@@ -61,7 +62,7 @@ def measure_task(task):
     figures = {name: getattr(found, name) for name in ("value", "exploitability", "purified")}
     figures |= game.size._asdict() | usage(game, found.agent(seed=0))
     del found
-    agents = {name: exploited(game, name, task) for name in LADDER}
+    agents = {name: exploited(game, name, task) for name in AGENTS}
     least = game.exploitability(game.best_without_history(ITERATIONS_WITHOUT_HISTORY[task])).mean
     return figures | {"agents": agents, "without_history": least, "versions": versions()}
 
