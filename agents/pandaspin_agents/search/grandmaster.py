@@ -37,7 +37,7 @@ class GrandmasterAgent(NetworkSearch, MasterAgent):
         self,
         seed: int | None = None,
         edition: Edition | FilePath | None = None,
-        simulations: int = 480,
+        simulations: int = 240,
     ) -> None:
         super().__init__(seed, edition)
         self.simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
