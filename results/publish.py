@@ -111,6 +111,16 @@ def matches(group, file):
     return table(["Two players", "Games", "Won"], *rows)
 
 
+def beliefs(file):
+    columns = {"uniform": "Uniform redeals", "weighed": "Weighed", "difference": "Difference"}
+    rows = [
+        [f"{row['players']}", f"{row['decisions']:,}"]
+        + [f"{Estimate(*(1000 * value for value in row[name])):.1f}" for name in columns]
+        for row in json.loads(file.read_text(encoding="utf-8"))["rows"]
+    ]
+    return table(["Players", "Decisions", *columns.values()], *rows)
+
+
 def strength(file):
     return strength_table(json.loads(file.read_text(encoding="utf-8"))["strength"])
 
@@ -175,7 +185,7 @@ def solvers(file):
 
 VIEWS = {view.__name__: view for view in (saving, timing, ladder, effort, ablation)}
 VIEWS |= {view.__name__: view for view in (pockets, exploited, steps, solvers)}
-VIEWS |= {view.__name__: view for view in (standings, strength)}
+VIEWS |= {view.__name__: view for view in (standings, strength, beliefs)}
 VIEWS |= {group: partial(matches, group) for group in ("master", "levels", "minutes")}
 VIEWS[""] = lambda file: report(file).markdown()
 

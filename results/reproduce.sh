@@ -54,6 +54,10 @@ master() {
     cp "$out/third/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
 }
 
+beliefs() {
+    python results/beliefs.py "$SCALE"
+}
+
 ladder() {
     for agent in heuristic search ppo champion master grandmaster; do
         python results/ladder.py "$agent" "$SCALE"
@@ -123,8 +127,8 @@ notebooks() {
     rm -rf notebooks/runs
 }
 
-parts="weights master ladder round-robin matches strength baselines tournament exploit mandates"
-parts+=" cluster notebooks ablation exact exact-speed"
+parts="weights master beliefs ladder round-robin matches strength baselines tournament exploit"
+parts+=" mandates cluster notebooks ablation exact exact-speed"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done

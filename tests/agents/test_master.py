@@ -5,6 +5,7 @@ import pytest
 
 from pandaspin_agents import LEVELS, make
 from pandaspin_agents.neural.checkpoints import MASTER
+from pandaspin_agents.neural.rollouts import Rollouts
 from pandaspin_agents.registry import weights_of
 from pandaspin_agents.search.move_rollouts import MoveRollouts
 from pandaspin_env import BatchEnv, Game, describe_moves
@@ -37,7 +38,8 @@ def test_a_rollout_plays_as_master_does_and_stops_with_the_round():
     game, master = Game(2, seed=1), make("master")
     start = game.observe(game.to_move)
     moves = describe_moves(start).actions[:3]
-    rollouts = MoveRollouts(*start.values(), moves, np.array([7, 7, 8]), game.edition)
+    deals = Rollouts(*start.values(), np.array([7, 7, 8]), game.edition).games
+    rollouts = MoveRollouts(deals, moves, game.edition)
     while rollouts.going.any():
         before, going = rollouts.positions.copy(), rollouts.going.copy()
         rollouts.follow(master.checkpoint.policy)

@@ -11,6 +11,7 @@ from pandaspin_env.typing import Array, Bytes, FilePath
 from ..base import misfit
 from ..neural.critic import HoldingCritic
 from ..neural.move_network import MoveNetwork
+from ..neural.rollouts import Rollouts
 from ..neural.trained import MasterAgent
 from .move_rollouts import MoveRollouts
 from .network_search import MAX_SIMULATIONS, NetworkSearch, one_thread
@@ -69,7 +70,8 @@ class GrandmasterAgent(NetworkSearch, MasterAgent):
             if (moves[:, 0] == moves[0, 0]).all():
                 break
             seeds = rng.integers(SEEDS, size=-(-self.simulations // (STAGES * len(moves))))
-            results = np.hstack([results, self._roll_out(observation, mask, moves, seeds)])
+            deals = Rollouts(observation, mask, seeds, self.edition).games
+            results = np.hstack([results, self._roll_out(deals, moves)])
             totals = results.sum(axis=1) + PRIOR_WEIGHT * scores
             order = np.argsort(-totals, kind="stable")
             errors = (results - results[order[0]]).std(axis=1) * results.shape[1] ** 0.5
@@ -79,9 +81,9 @@ class GrandmasterAgent(NetworkSearch, MasterAgent):
             value = results[0].mean()
         return int(moves[0, 0]), float(value)
 
-    def _roll_out(self, observation: Bytes, mask: Bytes, moves: Array, seeds: Array) -> Array:
-        """[moves, seeds]: each move's value on each redeal."""
-        rollouts = MoveRollouts(observation, mask, moves, seeds, self.edition)
+    def _roll_out(self, deals: Bytes, moves: Array) -> Array:
+        """[moves, deals]: each move's value in each game."""
+        rollouts = MoveRollouts(deals, moves, self.edition)
         values = []
         for depth in range(1, DEPTHS[-1] + 1):
             if rollouts.going.any():

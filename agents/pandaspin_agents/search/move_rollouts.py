@@ -6,8 +6,7 @@ from pandaspin_env import Edition, Moves, describe_moves
 from pandaspin_env.constants import MAX_PLAYERS, OBSERVATION_SIZE, Position
 from pandaspin_env.typing import Array, Bytes
 
-from ..base import misfit
-from ..compiled.redeals import new_games, play_moves, redeal_all, steps_to_observer
+from ..compiled.redeals import play_moves, steps_to_observer
 from ..neural.critic import HoldingCritic
 from ..neural.move_network import MoveNetwork
 
@@ -15,19 +14,14 @@ _ROW = np.dtype((np.void, OBSERVATION_SIZE))
 
 
 class MoveRollouts:
-    """Each of some moves, made on the same redeals, with the observer as seat 0."""
+    """Each of some moves, made in each of some games, with the observer as seat 0."""
 
-    def __init__(
-        self, observation: Bytes, mask: Bytes, moves: Array, seeds: Array, edition: Edition
-    ) -> None:
-        self.edition, deals = edition, new_games(len(seeds))
-        if not redeal_all(observation, mask, edition.packed, seeds, deals):
-            raise misfit(edition)
-        self.games = np.tile(deals, (len(moves), 1))
+    def __init__(self, deals: Bytes, moves: Array, edition: Edition) -> None:
+        self.edition, self.games = edition, np.tile(deals, (len(moves), 1))
         self.positions = Position.zeros(len(self.games))
         self.rewards = np.zeros((len(self.games), MAX_PLAYERS))
         self.going = np.ones(len(self.games), bool)
-        self._play(moves.repeat(len(seeds), axis=0))
+        self._play(moves.repeat(len(deals), axis=0))
 
     def follow(self, policy: MoveNetwork) -> None:
         """The policy's best move in each game that goes on.
