@@ -9,7 +9,7 @@ import numpy as np
 
 from pandaspin_env.typing import Array
 
-from .estimates import Estimate
+from .estimates import Estimate, Z
 
 RESAMPLES = 4000
 
@@ -28,14 +28,21 @@ def interquartile_mean(runs: Sequence[Estimate]) -> Estimate:
 
 
 def improvement(ones: Sequence[float], others: Sequence[float]) -> Estimate:
-    """The probability that one of the first scores is above one of the others. A tie is half."""
+    """The probability that one of the first scores is above one of the others. A tie is half.
+
+    If every pair agrees, so does every resample. So the interval is at least Wilson's for as many
+    trials as the smaller side has runs, whose variance is the most that this share's can be.
+    """
 
     def share(first: Array, second: Array) -> Array:
         return (1 + np.sign(first[..., :, None] - second[..., None, :])).mean(axis=(-2, -1)) / 2
 
     rng, samples = np.random.default_rng(0), (np.array(ones), np.array(others))
     low, high = np.percentile(share(*(_resampled(each, rng) for each in samples)), [2.5, 97.5])
-    return Estimate(float(share(*samples)), float(low), float(high))
+    found, pull = float(share(*samples)), Z**2 / min(len(ones), len(others))
+    centre, half = found + pull / 2, np.sqrt(pull * found * (1 - found) + pull**2 / 4)
+    least, most = np.clip([(centre - half) / (1 + pull), (centre + half) / (1 + pull)], 0, 1)
+    return Estimate(found, float(min(low, least)), float(max(high, most)))
 
 
 def _resampled(values: Array, rng: np.random.Generator) -> Array:
