@@ -92,19 +92,27 @@ def trained(task, name, samples, seed):
 
 def shipped(task):
     file = BASELINES / f"{task}.json"
-    return Comparison.load(file).tables if file.exists() else {"runs": [], "curves": []}
+    return Comparison.load(file) if file.exists() else Comparison({}, {"runs": [], "curves": []})
 
 
 def ship(task, report, seed, kind):
-    """Put a report's one run in the package, in place of any of the same method and seed."""
+    """Put a report's one run in the package, in place of any of the same method and seed.
+
+    A task's seconds are all from one processor, so a run on another is added without its own.
+    """
     key = report.tables["runs"][0]["method"], seed
     with FileLock(RUNS / "lock"):
-        tables = {
-            name: [row for row in rows if (row["method"], row["seed"]) != key]
-            + [row | {"seed": seed} | ({"kind": kind} if "kind" in row else {}) for row in new]
-            for (name, rows), new in zip(shipped(task).items(), report.tables.values(), strict=True)
-        }
-        merged = Comparison(report.about | {"hardware": processor()}, tables)
+        before = shipped(task)
+        runs, curves = (
+            [row for row in before.tables[name] if (row["method"], row["seed"]) != key]
+            for name in Comparison.table_names
+        )
+        timed = any(row["seconds"] for row in runs)
+        hardware = before.about["hardware"] if timed else processor()
+        own = {"seed": seed, "kind": kind} | ({} if hardware == processor() else {"seconds": None})
+        runs += [row | own for row in report.tables["runs"]]
+        curves += [row | {"seed": seed} for row in report.tables["curves"]]
+        merged = Comparison(report.about | {"hardware": hardware}, {"runs": runs, "curves": curves})
         storage.write_json(BASELINES / f"{task}.json", merged.as_data())
     print(key, [f"{row['value'].mean:.3f}" for row in report.tables["runs"]], flush=True)
 
@@ -119,7 +127,7 @@ def add_references(task):
 
 
 def add_run(task, name, samples, seed, train_only):
-    for row in shipped(task)["runs"]:
+    for row in shipped(task).tables["runs"]:
         if (row["method"], row["seed"]) == (name, seed) and 1 <= row["samples"] / samples < 1.1:
             return
     agent = trained(task, name, samples, seed)

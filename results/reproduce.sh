@@ -83,10 +83,10 @@ strength() {
 baselines() {
     local task
     for task in two-player-v1 four-player-v1 unseen-cards-v0; do
-        python results/baselines.py "$task" "$(sized 500000)" 3
+        python results/baselines.py "$task" "$(sized 500000)" 5
         python results/baselines.py "$task" 0 0
     done
-    python results/baselines.py pocket-small-v0 "$(sized 200000)" 3 \
+    python results/baselines.py pocket-small-v0 "$(sized 200000)" 5 \
         {selfplay,move}"-ppo, entropy "{0.01,0.05,0.2} dmc "PPO with history" NFSP
     python results/baselines.py pocket-small-v0 0 0
 }

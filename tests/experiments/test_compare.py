@@ -1,7 +1,7 @@
 """`compare`, its statistics, and the baselines that ship."""
 
 import pytest
-from scipy.stats import mannwhitneyu
+from scipy.stats import binomtest, mannwhitneyu
 
 from pandaspin_agents import make
 from pandaspin_env import Edition, SettingError
@@ -36,6 +36,18 @@ def test_the_probability_of_improvement_is_mann_and_whitneys():
     assert found.low < 0.5 < found.high
 
 
+@pytest.mark.parametrize(("seeds", "clear"), [(2, False), (3, False), (5, True)])
+def test_a_few_runs_that_all_improve_are_not_certain_to(seeds, clear):
+    better, worse = range(10, 10 + seeds), range(seeds)
+    found, wilson = (
+        improvement(better, worse),
+        binomtest(seeds, seeds).proportion_ci(method="wilson"),
+    )
+    assert found == pytest.approx((1, wilson.low, 1), abs=1e-4)
+    assert (found.low > 0.5) == clear
+    assert improvement(worse, better) == pytest.approx((0, 0, 1 - found.low))
+
+
 @pytest.mark.parametrize("file", sorted(comparison.BASELINES.glob("*.json")), ids=lambda f: f.stem)
 def test_shipped_baselines_have_references_and_learners_with_budgets(file):
     report = compare(task=file.stem)
@@ -43,7 +55,19 @@ def test_shipped_baselines_have_references_and_learners_with_budgets(file):
     assert kinds["master"] == "reference"
     learners = {name for name, kind in kinds.items() if kind == "baseline"}
     assert learners == {row["method"] for row in report.tables["curves"]}
-    assert all(row["seconds"] > 0 for row in report.tables["runs"] if row["method"] in learners)
+    assert learners == {row["method"] for row in report.tables["runs"] if row["seconds"]}
+
+
+@pytest.mark.parametrize(("kind", "shown"), [("baseline", "15"), ("yours", "")])
+def test_only_a_baseline_is_timed_by_some_of_its_runs(kind, shown):
+    shipped = compare()
+    row = shipped.tables["runs"][0] | {"method": "mine", "score": "heuristic", "samples": 9}
+    runs = [
+        row | {"kind": kind, "seed": seed, "seconds": seconds}
+        for seed, seconds in enumerate([10.0, None, 20.0])
+    ]
+    report = Comparison(shipped.about, {"runs": runs, "curves": []})
+    assert f"| mine | 3 | 9 | {shown} |" in report.markdown()
 
 
 @pytest.mark.usefixtures("few_deals")

@@ -120,7 +120,9 @@ class Comparison(Report):
         for method in self._ranked:
             runs = self._runs(method)
             seeds = "" if self._kind(method) == REFERENCE else str(len(runs))
-            budget = (_mean_of(runs, name) for name in ("samples", "seconds"))
+            # A baseline's runs on other hardware than the title's are not timed.
+            timed = [run for run in runs if run["seconds"] or run["kind"] != BASELINE]
+            budget = _mean_of(runs, "samples"), _mean_of(timed, "seconds")
             cells = (_cell(scores[method, column], form) for column in columns)
             rows.append([method, seeds, *budget, *cells])
         what = "Exploitability, where less is better" if self._exact else "Win rates"
@@ -167,7 +169,7 @@ class Comparison(Report):
 
 def _mean_of(runs: list[Row], name: str) -> str:
     amounts = [run[name] for run in runs]
-    return "" if None in amounts else f"{np.mean(amounts):,.0f}"
+    return "" if not amounts or None in amounts else f"{np.mean(amounts):,.0f}"
 
 
 def _cell(value: Estimate, form: str) -> str:
