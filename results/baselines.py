@@ -3,6 +3,7 @@
     python results/baselines.py TASK SAMPLES SEEDS [METHOD ...] [--train-only]
 
 Runs that the package already holds at this budget are kept, so a rerun adds methods or seeds.
+To time a task on another processor, first delete its file from the package.
 """
 
 import argparse

@@ -122,3 +122,14 @@ def test_the_manual_shows_the_committed_results_of_a_whole_run():
     text = report(json.loads((ROOT / "results" / "speed.json").read_text()))
     assert text in (ROOT / "docs" / "speed.md").read_text(encoding="utf-8")
     assert rows(text).keys() >= {*RATES.values(), *(ratio.title for ratio in RATIOS)}
+
+
+def test_processors_of_one_name_are_told_apart(monkeypatch):
+    def named(text):
+        monkeypatch.setattr(Path, "read_text", lambda _: text)
+        return run.processor()
+
+    listing = "processor\t: 0\ncpu family\t: {}\nmodel\t\t: 1\nmodel name\t: AMD EPYC\n"
+    assert named(listing.format(23)) == "AMD EPYC (family 23, model 1)"
+    assert named(listing.format(25)) == "AMD EPYC (family 25, model 1)"
+    assert named("model name\t: ARMv7\n") == "ARMv7"

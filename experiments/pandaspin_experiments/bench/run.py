@@ -118,9 +118,13 @@ def _say(progress: str) -> None:
 
 
 def processor() -> str:
+    """With its family and model, since virtual machines give one name to many generations."""
     with suppress(OSError):
-        if named := re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()):
-            return named[1]
+        about = dict(re.findall(r"(.+?)\t+: (.*)", Path("/proc/cpuinfo").read_text()))
+        if about.keys() >= {"model name", "cpu family", "model"}:
+            return "{model name} (family {cpu family}, model {model})".format_map(about)
+        if "model name" in about:
+            return about["model name"]
     return platform.processor() or platform.machine()
 
 
