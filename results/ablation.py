@@ -19,16 +19,18 @@ import torch
 from filelock import FileLock, Timeout
 
 from pandaspin_agents import make
+from pandaspin_agents.neural import move_network
 from pandaspin_experiments import storage
 from pandaspin_experiments.tournaments.matches import win_rate
 from pandaspin_experiments.training import TrainOptions, run, train
 from pandaspin_experiments.training.algorithms import move_ppo
+from pandaspin_experiments.training.networks import move_scorer
 from pandaspin_experiments.training.networks.sparse_layers import SparseLayers
 
 FILE, LOCKS = Path(__file__).with_name("ablation.json"), Path("runs/reproduce/ablation")
 DEALS, SEED = 1500, 2027
 AVERAGING, PULL, REFERENCE_STEPS = 0.02, 0.05, 64
-ATTACH, POLICY_LOSS = run.Run.attach, move_ppo.policy_loss
+ATTACH, POLICY_LOSS, SIDE_BY_SIDE = run.Run.attach, move_ppo.policy_loss, move_scorer._side_by_side
 
 
 def attach_averaged(self, model, optimisers, export):
@@ -67,6 +69,15 @@ def noted(distribution, made, policy, *seen):
 # Each has options, and attributes to replace.
 VARIANTS = {
     "The defaults": ({}, []),
+    "No lookahead": ({"lookahead": 0}, []),
+    "Lookahead, with no PPO term": ({}, [(move_ppo, "policy_loss", lambda *_: torch.zeros(()))]),
+    "No card counting": (
+        {},
+        [
+            (move_network, "count_cards", lambda *_: None),
+            (move_scorer, "_side_by_side", lambda *parts: SIDE_BY_SIDE(*parts[:-1])),
+        ],
+    ),
     "No ratings": ({"ratings": False}, []),
     "Dense layers": ({}, [(SparseLayers, "forward", SparseLayers.densely)]),
     "Returns run on through the next deal": (

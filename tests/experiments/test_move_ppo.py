@@ -1,5 +1,9 @@
 """move-ppo: its sparse layers, its returns, and the agent that it saves."""
 
+import runpy
+from pathlib import Path
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import torch
@@ -13,7 +17,11 @@ from pandaspin_env import BatchEnv, Edition, Game, SettingError, describe_moves
 from pandaspin_env.constants import MOVE_SIZE, OBSERVATION_SIZE, Holding, Position
 from pandaspin_experiments.tournaments.matches import win_rate
 from pandaspin_experiments.training import Arena, TrainOptions, train
+from pandaspin_experiments.training.algorithms import move_ppo
 from pandaspin_experiments.training.algorithms.move_ppo import ActorCritic
+from pandaspin_experiments.training.networks import tiled
+from pandaspin_experiments.training.networks.distributions import RaggedCategorical
+from pandaspin_experiments.training.networks.models import linears_of
 from pandaspin_experiments.training.networks.ragged import Ragged
 from support.training import blank_curve, tiny  # noqa: F401
 
@@ -70,6 +78,26 @@ def test_the_sparse_layers_have_the_outputs_and_gradients_of_dense_ones(batch, h
         results.append([scores, *torch.autograd.grad((scores * noise).sum(), inputs)])
     for sparse, dense in zip(*results, strict=True):
         assert (sparse - dense).abs().max() < 0.001 * dense.abs().max()
+
+
+def test_the_tiled_layers_have_nearly_the_outputs_and_gradients_of_sparse_ones(batch, monkeypatch):
+    moves, results = batch.moves(), []
+    legal = Ragged(*map(torch.tensor, (rows_now(batch), moves.counts)))
+    seats = Ragged(*map(torch.tensor, seat_holdings(batch.state(), batch.edition)))
+    monkeypatch.setattr(tiled, "CHUNK", 100)
+    for tiles in (False, True):
+        monkeypatch.setattr(tiled, "suits", lambda _, tiles=tiles: tiles)
+        model = random_model((64, 32, 32))
+        outputs = []
+        for fitting in (False, True):
+            with torch.set_grad_enabled(fitting):
+                outputs += [model.policy(torch.tensor(moves.context), legal), model.critic(seats)]
+        loss = sum(output.square().mean() for output in outputs[2:])
+        weights = [layer.weight for layer in linears_of(model)]
+        results.append([*outputs, *torch.autograd.grad(loss, weights)])
+    assert not torch.equal(results[0][0], results[1][0])
+    for exact, rounded in zip(*results, strict=True):
+        assert (exact - rounded).norm() < 0.1 * exact.norm()
 
 
 def test_the_sparse_layers_follow_a_change_of_their_weights(batch):
@@ -156,6 +184,50 @@ def test_the_best_rating_is_of_the_heuristics_own_action():
 def test_ragged_rows_are_picked_by_sample():
     picked = Ragged(torch.arange(6), torch.tensor([1, 3, 2])).of(torch.tensor([2, 0, 2]))
     assert (picked.rows.tolist(), picked.counts.tolist()) == ([4, 5, 0, 4, 5], [2, 1, 2])
+
+
+def test_several_draws_are_distinct_and_favour_the_likely():
+    groups = torch.tensor([0, 0, 2, 2, 2, 2]) + 3 * torch.arange(500)[:, None]
+    scores = torch.tensor([9.0, 0, 0, 0, 3, 3]).repeat(500)
+    drawn = RaggedCategorical(scores, groups.ravel(), 1500).several(2, torch.Generator())
+    drawn = drawn.view(500, 6).float()
+    assert (drawn[:, :2] == 1).all()
+    assert (drawn[:, 2:].sum(1) == 2).all()
+    assert 0.85 < drawn[:, 4:].mean() < 0.99
+
+
+@pytest.mark.parametrize(
+    ("options", "taught"),
+    [({}, True), ({"lookahead": 0}, False), ({"opponents": ("greedy",)}, False)],
+)
+def test_it_looks_ahead_only_in_self_play(options, taught, tmp_path, monkeypatch):
+    loss = Mock(wraps=move_ppo.lesson_loss)
+    monkeypatch.setattr(move_ppo, "lesson_loss", loss)
+    train(tiny(tmp_path / "run", algo="move-ppo", **options))
+    assert loss.called == taught
+
+
+def test_lookahead_alone_teaches_it_to_beat_random(tmp_path, monkeypatch):
+    monkeypatch.setattr(move_ppo, "policy_loss", lambda *_: torch.zeros(()))
+    sizes = {"games": 256, "steps": 16, "minibatch": 512, "hidden": (64, 16), "samples": 40_000}
+    run = tiny(
+        tmp_path / "run", algo="move-ppo", episode="round", ratings=False, lookahead=1, **sizes
+    )
+    agent = make(train(run))
+    assert win_rate(agent, make("random", 0), 200, 0, players=2, episode="round").low > 0.65
+
+
+def test_widening_keeps_the_best_moves_and_the_values(batch):
+    widened = runpy.run_path(Path(__file__).parents[2] / "results/widen.py")["widened"]
+    narrow, positions = random_agent().checkpoint, batch.state()
+    wide, seen = widened(narrow, (24, 20)), positions[:, :OBSERVATION_SIZE]
+    assert wide.policy.hidden == (24, 20)
+    before, after = (each.policy(batch.moves(), seen, batch.edition) for each in (narrow, wide))
+    assert np.corrcoef(before, after)[0, 1] > 0.99999
+    before, after = (
+        each.critic.values(positions, np.zeros(40, int), batch.edition) for each in (narrow, wide)
+    )
+    assert after == pytest.approx(before, abs=0.01)
 
 
 def test_through_the_actions_it_makes_its_best_whole_move():

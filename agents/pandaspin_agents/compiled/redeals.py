@@ -62,15 +62,21 @@ def play_moves(
     edition, move = opened(packed, PackedEdition), 0
     for row in range(len(games)):
         if going[row]:
-            state, actions, last = opened(games[row], State), moves[move], 0
-            while last + 1 < len(actions) and actions[last + 1] != NONE:
-                answer(state, edition, signed(actions[last]))
-                last += 1
+            state = opened(games[row], State)
             rounds = state.rounds
-            play_on(state, edition, signed(actions[last]))
+            make_move(state, edition, moves[move])
             going[row] = state.rounds == rounds and state.question != Question.OVER
             show_position(state, edition, positions[row], rewards[row])
             move += 1
+
+
+@kernel
+def make_move(state: State, edition: PackedEdition, actions: Array) -> None:
+    last = 0
+    while last + 1 < len(actions) and actions[last + 1] != NONE:
+        answer(state, edition, signed(actions[last]))
+        last += 1
+    play_on(state, edition, signed(actions[last]))
 
 
 @kernel

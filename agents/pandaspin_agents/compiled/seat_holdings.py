@@ -5,6 +5,8 @@ after it, and the change in its value is the move's doing. A half-made move coun
 The layout is part of the checkpoint format.
 """
 
+import numpy as np
+
 from pandaspin_env import Edition
 from pandaspin_env.engine.encoding.determinize import reconstruct
 from pandaspin_env.engine.encoding.holdings import (
@@ -30,7 +32,7 @@ from pandaspin_env.engine.jit.layout import Record, array
 from pandaspin_env.engine.jit.primitives import blank, each, opened
 from pandaspin_env.engine.jit.sets import add, is_empty, remove_all, union
 from pandaspin_env.engine.rules.bets import KIND, LENGTH, MAX_LENGTH, MAX_WIDTH, TOP, WIDTH, Kind
-from pandaspin_env.engine.rules.cards import CARDS, NONE, VALUES, Ability
+from pandaspin_env.engine.rules.cards import CARDS, NONE, VALUES
 from pandaspin_env.engine.rules.edition import PackedEdition
 from pandaspin_env.engine.rules.state import Question, State, hidden, pile_size, side
 from pandaspin_env.engine.rules.tricks import begin_turn
@@ -38,7 +40,10 @@ from pandaspin_env.engine.rules.turns import list_answers
 from pandaspin_env.envs.editions import Blocks, as_blocks
 from pandaspin_env.typing import Array, Bytes
 
+from .matchups import Matchup, match_up
+
 WIDTHS = 3  # of the sets that are compared between hands
+ABILITY_FLAGS = 16  # with room to spare, so that a new ability moves no field
 
 
 class SeatHolding(Holding):
@@ -71,8 +76,12 @@ class SeatHolding(Holding):
     answers: int = field((), "Its answers to the standing bet, other than a pass", MOST)
     edges: Array = field(WIDTHS, "Its top single, pair and triple, less the others'", MOST, -MOST)
     unbeaten: Array = field(WIDTHS, "Its singles, pairs and triples that none tops", VALUES)
-    # Last, so that a new ability moves no other field.
-    ability: Array = field(len(Ability), "The ability in force")
+    ability: Array = field(ABILITY_FLAGS, "The ability in force")
+
+
+MATCHUP = SeatHolding.nbytes
+SEAT_SIZE = MATCHUP + Matchup.nbytes
+"""A row is a `SeatHolding` and then a `Matchup`."""
 
 
 class Tops(Record):
@@ -84,7 +93,7 @@ class Tops(Record):
 def seat_holdings(positions: Bytes, editions: Edition | Blocks) -> tuple[Bytes, Array]:
     """Each position's rows, from the seat to move, and how many each has."""
     players = positions[:, Position.place("seated")].sum(axis=1)
-    rows, first = SeatHolding.zeros(players.sum()), 0
+    rows, first = np.zeros((players.sum(), SEAT_SIZE), np.int8), 0
     for games, edition in as_blocks(editions, len(positions)):
         first += describe(positions[games], edition.packed, rows[first:])
     return rows, players
@@ -92,7 +101,7 @@ def seat_holdings(positions: Bytes, editions: Edition | Blocks) -> tuple[Bytes, 
 
 def before_the_deal() -> Bytes:
     """A row with 1 in the fields that are known before a round's mandate and cards, and else 0."""
-    known = SeatHolding.zeros()
+    known = np.zeros(SEAT_SIZE, np.int8)
     known[Holding.nbytes : SeatHolding.place("dealt").start] = 1
     return known
 
@@ -103,15 +112,17 @@ def describe(positions: Bytes, packed: Bytes, rows: Bytes) -> int:
     edition, state, tallies, used = opened(packed, PackedEdition), blank(State), blank(Tallies), 0
     tally_cards(edition, tallies)
     for index in range(len(positions)):
-        reconstruct(opened(positions[index], Observation), edition, state)
-        deal_as_shown(opened(positions[index], Position), state)
+        read_position(positions[index], edition, state)
         describe_seats(state, edition, tallies, rows[used:])
         used += state.players
     return used
 
 
 @kernel
-def deal_as_shown(view: Position, state: State) -> None:
+def read_position(position: Bytes, edition: PackedEdition, state: State) -> None:
+    """Fill in a state with every hand as shown, and the seat to move as seat 0."""
+    view = opened(position, Position)
+    reconstruct(opened(position, Observation), edition, state)
     for seat in range(1, state.players):
         remove_all(hidden(state, seat), state.hands[seat])
     for card in range(CARDS):
@@ -122,7 +133,7 @@ def deal_as_shown(view: Position, state: State) -> None:
 @kernel
 def describe_seats(state: State, edition: PackedEdition, tallies: Tallies, rows: Bytes) -> None:
     """This spoils the state's turn."""
-    mover, tops = opened(rows[0], SeatHolding), blank(Tops)
+    to_move, mover, tops = state.seat, opened(rows[state.seat], SeatHolding), blank(Tops)
     if state.question != NONE:
         mover.question[Question.TURN.value if is_mid_move(state.question) else state.question] = 1
     mover.pending[0], mover.pending[1], mover.pending[2] = state.bamboo, state.pandas, state.fires
@@ -134,6 +145,7 @@ def describe_seats(state: State, edition: PackedEdition, tallies: Tallies, rows:
         count_rest(state, edition, union(hand, hand), opened(rows[seat], Holding))
         describe_table(state, row)
         describe_standing(state, edition, seat, row)
+        row.steps = (seat - to_move) % state.players
         for value in range(VALUES):
             for width in range(WIDTHS):
                 tops.of[seat, width] = max(
@@ -141,6 +153,7 @@ def describe_seats(state: State, edition: PackedEdition, tallies: Tallies, rows:
                 )
     for seat in range(state.players):
         compare_hands(tops, seat, opened(rows[seat], SeatHolding))
+    match_up(state, edition, rows, MATCHUP)
 
 
 @kernel
@@ -150,7 +163,7 @@ def describe_table(state: State, row: SeatHolding) -> None:
     row.first_lead = is_empty(union(state.public, state.discards))
     row.forbidden, row.inverted = state.forbidden, state.inverted
     if state.ability != NONE:
-        row.ability[state.ability] = 1
+        row.ability[min(state.ability, ABILITY_FLAGS - 1)] = 1
     if state.standing != NONE:
         row.standing_kind[KIND[state.standing]], row.standing_top = 1, 1 + TOP[state.standing]
         row.standing_length, row.standing_width = LENGTH[state.standing], WIDTH[state.standing]
@@ -162,7 +175,7 @@ def describe_standing(state: State, edition: PackedEdition, seat: int, row: Seat
         row.gain = clipped(state.scores[seat] - state.scores_before[seat])
     else:
         row.short = edition.target_score - state.scores[seat]
-    row.steps, row.starter, row.maker = seat, seat == state.starter, seat == state.maker
+    row.starter, row.maker = seat == state.starter, seat == state.maker
     row.passed, row.has_bet = not state.in_trick[seat], state.has_bet[seat]
     row.shown_out = state.shown_out[seat]
     if state.standing != NONE and state.in_trick[seat] and not row.maker:

@@ -10,7 +10,7 @@ from pandaspin_env import Edition
 from pandaspin_env.typing import Array, Bytes
 
 from ..compiled.seat_features import SeatRow, seat_rows
-from ..compiled.seat_holdings import SeatHolding, before_the_deal, seat_holdings
+from ..compiled.seat_holdings import SEAT_SIZE, before_the_deal, seat_holdings
 from .architecture import Stored
 from .network import Layer, Ramps, dense, layer_tensors, read_layers, read_ramps
 from .sparse_inputs import SparseInputs
@@ -78,7 +78,7 @@ class HoldingCritic:
 
     @cached_property
     def _own(self) -> SparseNetwork:
-        return SparseNetwork(SparseInputs(self.ramps, SeatHolding.nbytes), self.own)
+        return SparseNetwork(SparseInputs(self.ramps, SEAT_SIZE), self.own)
 
 
 def _jointly(joint: tuple[Layer, ...], own: Array, players: Array, seats: Array) -> Array:

@@ -14,23 +14,25 @@ from pandaspin_env.typing import Array, Bytes
 from ..base import misfit
 from ..compiled.move_ratings import UNIT, Rating, rate_moves
 from ..compiled.sparse import Groups
+from ..compiled.tactics import Tactics, count_cards
 from ..policy import tempered
 from .architecture import Stored
 from .network import Layer, Ramps, layer_tensors, read_layers, read_ramps
 from .sparse_inputs import SparseInputs
 from .sparse_network import SparseNetwork
 
-ROW_SIZE = MOVE_SIZE + Rating.nbytes
+ROW_SIZE = MOVE_SIZE + Rating.nbytes + Tactics.nbytes
 
 
 def rows_of(moves: Moves, observations: Bytes, editions: Edition | Blocks, ratings: bool) -> Bytes:
-    """Each move's features, and then the heuristic's rating of it, or zeros."""
+    """Each move's features, and then the heuristic's rating of it and its tactics, or zeros."""
     rows = np.empty((len(moves.features), ROW_SIZE), np.int8)
     rows[:, :MOVE_SIZE], rows[:, MOVE_SIZE:] = moves.features, 0
     starts, seen = moves.starts, np.ascontiguousarray(observations)
     for games, edition in as_blocks(editions, len(seen)) if ratings and len(seen) else ():
         own = slice(starts[games.start], None)
-        rate_moves(seen[games], moves.counts[games], moves.actions[own], edition.packed, rows[own])
+        for fill in (rate_moves, count_cards):
+            fill(seen[games], moves.counts[games], moves.actions[own], edition.packed, rows[own])
     return rows
 
 

@@ -3,11 +3,19 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from pandaspin_env.typing import Array
+
 from ..compiled.sparse import TERM
 from .network import Ramps
 
 # Every int8, at the place that its byte has as a number.
 VALUES = np.arange(256).astype(np.int8)
+
+
+def inputs_by_value(ramps: Ramps) -> Array:
+    """[the value's byte, ramp]: each ramp, less what it is at zero."""
+    inputs = ((VALUES[:, None] - ramps.start) * ramps.slope).clip(0, 1)
+    return inputs - inputs[0]
 
 
 class SparseInputs:
@@ -28,8 +36,7 @@ class SparseInputs:
         if not 0 <= ramps.index.min() <= ramps.index.max() < fields:
             raise ValueError("the inputs do not fit their fields")
         self.ramps, self.fields = ramps, fields
-        inputs = ((VALUES[:, None] - ramps.start) * ramps.slope).clip(0, 1)
-        inputs -= inputs[0]
+        inputs = inputs_by_value(ramps)
         self.terms = np.zeros((len(VALUES), fields), TERM)
         mixes: dict[tuple[int, bytes], int] = {}
         entries = []

@@ -47,6 +47,7 @@ class Arena:
     Attributes:
         games: How many games there are.
         players: [games]: each game's number of seats.
+        selfplay: [games]: whether the learner has every seat.
         editions: Each slice of the games that has one edition, and that edition.
 
     Example:
@@ -72,6 +73,7 @@ class Arena:
             if stop > start
         ]
         self.players = _joined(np.full(g.batch.games, g.batch.players) for g in self._groups)
+        self.selfplay = _joined(np.full(g.batch.games, g.lineup is None) for g in self._groups)
         self.editions = blocks_of(
             edition for group in self._groups for edition in each_games(group.batch.editions)
         )

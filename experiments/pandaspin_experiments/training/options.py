@@ -128,6 +128,9 @@ class TrainOptions(GameOptions):
     state, or what the critic of --start-from saw."""
     ratings: bool = True
     """move-ppo also reads the heuristic's rating of each move, and at first plays like it."""
+    lookahead: float = 0.0
+    """The share of move-ppo's self-play decisions in which its critic also values moves that were
+    not made, for the policy to learn from."""
 
     evaluate: tuple[Rival, ...] = ("random", "greedy", "heuristic", "ppo")
     """The agents that the curve is measured against."""
@@ -212,6 +215,7 @@ class TrainOptions(GameOptions):
             whole("each of hidden", width, 1, MAX_WIDTH)
         _number("learning_rate", self.learning_rate, 1e-9, 1)
         _number("cooling", self.cooling, 0, 1)
+        _number("lookahead", self.lookahead, 0, 1)
         _number("gae_lambda", self.gae_lambda, 0, 1)
         _number("entropy", self.entropy, 0, 100)
         _number("points", self.points, 0, 100)

@@ -40,6 +40,7 @@ ALGORITHMS = {
             "learning_rate": 6e-3,
             "entropy": 0.03,
             "gae_lambda": 0.7,
+            "lookahead": 0.5,
         }
     ),
 }

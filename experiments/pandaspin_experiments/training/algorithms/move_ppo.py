@@ -1,9 +1,10 @@
 """Self-play PPO over whole moves.
 
 One small network scores each legal move by the hand that it leaves, and a softmax over the scores
-is the policy. A critic that sees every hand values the position for each seat. Three things differ
+is the policy. A critic that sees every hand values the position for each seat. Four things differ
 from plain PPO, each to learn more from a second of CPU:
 
+- The critic also values a few moves that were not made, and the scores are fitted to those values.
 - The luck of the next deal is kept out of a round's returns.
 - The policy is fitted only to the decisions with the largest advantages.
 - In those, the moves that the policy has all but ruled out are not scored again.
@@ -15,8 +16,10 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import huber_loss
 
 from pandaspin_agents import advantages
+from pandaspin_agents.compiled.afterstates import Afterstates, afterstates
 from pandaspin_agents.compiled.seat_holdings import SeatHolding, before_the_deal, seat_holdings
 from pandaspin_agents.neural.move_network import rows_of
 from pandaspin_env.constants import OBSERVATION_SIZE
@@ -33,6 +36,11 @@ from ..run import Run
 CLIP = 0.2
 POLICY_SHARE = 0.35  # of the decisions
 RULED_OUT = -7.0  # a log-probability
+TRIED = 4  # moves that the critic values in a lookahead
+TRYING = 3.0  # the temperature at which they are drawn, so that doubtful ones are tried too
+WORTH = 0.01  # the reward that a unit of score stands for
+OUTLIER = 10.0  # in units of score. A larger error counts linearly.
+LESSON_WEIGHT = 0.22
 
 
 class ActorCritic(nn.Module):
@@ -50,6 +58,16 @@ class Decisions(NamedTuple):
     """The place of the move that was made, among the decision's."""
     log_probs: Tensor
     advantages: Tensor
+
+
+class Lessons(NamedTuple):
+    """What the scores are fitted to."""
+
+    context: Tensor
+    moves: Tensor
+    counts: Tensor
+    worths: Tensor
+    """Of each move, by the critic."""
 
 
 class Positions(NamedTuple):
@@ -73,13 +91,15 @@ def train(run: Run) -> None:
 
     while run.going():
         generator = torch.Generator(run.device).manual_seed(run.draw_seed())
-        decisions, positions = collect(model, arena, run, generator)
+        decisions, lessons, positions = collect(model, arena, run, generator)
         sizes = decisions.advantages.abs() * (decisions.moves.counts > 1)
         largest = sizes.topk(math.ceil(POLICY_SHARE * len(sizes)), sorted=False).indices
         for batch in run.minibatches(len(positions.returns), generator):
             share = batch[batch < len(largest)]
             fitted = largest[share] if len(share) else largest[:1]
             loss = policy_loss(policy, decisions, fitted, run)
+            if len(taught := batch[batch < len(lessons.counts)]):
+                loss += LESSON_WEIGHT * lesson_loss(policy, lessons, taught, run)
             run.descend(loss + value_loss(critic, positions, batch, run))
         run.count(len(sizes))
 
@@ -87,9 +107,9 @@ def train(run: Run) -> None:
 @torch.no_grad()
 def collect(
     model: ActorCritic, arena: Arena, run: Run, generator: torch.Generator
-) -> tuple[Decisions, Positions]:
+) -> tuple[Decisions, Lessons, Positions]:
     """Play some whole moves in every game."""
-    steps, outcomes, seats, holdings = [], [], [], []
+    steps, lessons, outcomes, seats, holdings = [], [], [], [], []
     for step in range(run.options.steps + 1):
         positions, _, movers = arena.look()
         seats.append(movers)
@@ -101,18 +121,43 @@ def collect(
         context, legal = run.tensor(moves.context), Ragged(*map(run.tensor, (rows, moves.counts)))
         policy = distribution(model.policy, context, legal)
         chosen = policy.sample(generator)
+        tried = moves_to_try(policy, legal, arena, run, generator)
+        counts = policy.totals(torch.zeros_like(policy.groups).index_fill_(0, tried, 1))
+        made = moves.actions[tried.cpu().numpy()]
+        after = afterstates(positions, counts.cpu().numpy(), made, arena.editions, run.draw_seed())
+        taught = context[counts > 0], legal.rows[tried], counts[counts > 0]
+        lessons.append((*taught, worths_of(after, model.critic, run)))
         outcomes.append(arena.play_moves((chosen - legal.starts).cpu().numpy(), run.now.points))
         steps.append((context, *without_ruled_out(legal, policy, chosen)))
 
     context, kept, counts, chosen, log_probs = map(torch.cat, zip(*steps, strict=True))
     rewards, ended = map(np.stack, zip(*outcomes, strict=True))
     own, targets = estimate(model.critic, holdings, np.hstack(seats), rewards, ended, run)
-    return Decisions(context, Ragged(kept, counts), chosen, log_probs, own), targets
+    decisions = Decisions(context, Ragged(kept, counts), chosen, log_probs, own)
+    return decisions, Lessons(*map(torch.cat, zip(*lessons, strict=True))), targets
 
 
 def distribution(policy: MoveScorer, context: Tensor, moves: Ragged) -> RaggedCategorical:
     games = torch.repeat_interleave(moves.counts)
     return RaggedCategorical(policy(context, moves), games, len(context))
+
+
+def moves_to_try(
+    policy: RaggedCategorical, legal: Ragged, arena: Arena, run: Run, generator: torch.Generator
+) -> Tensor:
+    """Their rows. Against another agent there are none: the critic never sees its turns."""
+    draws = torch.rand(arena.games, generator=generator, device=run.device)
+    looking = (draws < run.options.lookahead) & (legal.counts > 1) & run.tensor(arena.selfplay)
+    rows = looking[policy.groups].nonzero()[:, 0]
+    wider = RaggedCategorical(policy.logs[rows] / TRYING, policy.groups[rows], arena.games)
+    return rows[wider.several(TRIED, generator)]
+
+
+def worths_of(after: Afterstates, critic: Holdings, run: Run) -> Tensor:
+    """What each move earns its seat, and what the critic expects to follow."""
+    rows, players, wins, points = map(run.tensor, after)
+    values = critic(Ragged(rows, players))
+    return (torch.where(wins != 0, wins, values) + run.now.points * points)[:, 0]
 
 
 def without_ruled_out(
@@ -173,6 +218,18 @@ def policy_loss(policy: MoveScorer, decisions: Decisions, batch: Tensor, run: Ru
     entropy = now.entropy().mean()
     run.note(policy_loss=loss, entropy=entropy, approx_kl=(ratio - 1 - change).mean())
     return loss - run.now.entropy * entropy
+
+
+def lesson_loss(policy: MoveScorer, lessons: Lessons, batch: Tensor, run: Run) -> Tensor:
+    """Only the differences within a decision count, so most of the deal's luck cancels."""
+    moves = Ragged(lessons.moves, lessons.counts).of(batch)
+    worths = Ragged(lessons.worths, lessons.counts).of(batch).rows
+    now = distribution(policy, lessons.context.index_select(0, batch), moves)
+    errors = now.logs - worths / WORTH
+    means = (now.totals(errors) / moves.counts).index_select(0, now.groups)
+    loss = huber_loss(errors, means, reduction="sum", delta=OUTLIER) / len(batch)
+    run.note(lesson_loss=loss)
+    return loss
 
 
 def value_loss(critic: Holdings, positions: Positions, batch: Tensor, run: Run) -> Tensor:

@@ -14,8 +14,14 @@ class RaggedCategorical:
 
     def sample(self, generator: torch.Generator) -> Tensor:
         """A place in the list for each group, by the Gumbel trick: the likeliest after noise."""
-        noise = torch.empty_like(self.logs).exponential_(generator=generator)
-        return self._highest(self.logs - noise.log())
+        return self._highest(self._noisy(generator))
+
+    def several(self, draws: int, generator: torch.Generator) -> Tensor:
+        """A flag for each place in the list: so many draws in each group, without replacement."""
+        noisy = self._noisy(generator)
+        for _ in range(draws):
+            noisy = noisy.masked_fill(noisy == self._most(noisy), -torch.inf)
+        return noisy == -torch.inf
 
     def best(self) -> Tensor:
         return self._highest(self.logs)
@@ -26,6 +32,9 @@ class RaggedCategorical:
     def totals(self, values: Tensor) -> Tensor:
         """The sum in each group."""
         return values.new_zeros(self.count).index_add(0, self.groups, values)
+
+    def _noisy(self, generator: torch.Generator) -> Tensor:
+        return self.logs - torch.empty_like(self.logs).exponential_(generator=generator).log()
 
     def _most(self, values: Tensor) -> Tensor:
         most = values.new_full((self.count,), -torch.inf)

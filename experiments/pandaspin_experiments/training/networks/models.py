@@ -57,19 +57,23 @@ def perceptron(inputs: int, widths: Sequence[int], head: nn.Linear) -> nn.Sequen
     return hidden_layers(inputs, widths).append(head)
 
 
+def linears_of(model: nn.Module) -> list[nn.Linear]:
+    return [layer for layer in model.modules() if isinstance(layer, nn.Linear)]
+
+
 def half_precision(device: torch.device) -> torch.autocast:
     """Compute in bfloat16 where the hardware does. Where it is emulated, it is far slower."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and _cpu_has_bfloat16()
+        native = device.type == "cpu" and cpu_has("avx512bf16")
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
 @cache
-def _cpu_has_bfloat16() -> bool:
+def cpu_has(feature: str) -> bool:
     """Not every release of torch can tell this by a public function. numba's compiler can."""
     try:
-        return bool(get_host_cpu_features().get("avx512bf16"))
+        return bool(get_host_cpu_features().get(feature))
     except RuntimeError:  # it cannot read every processor
         return False

@@ -1,14 +1,19 @@
 """move-ppo's networks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from pandaspin_agents import CheckpointError
+from pandaspin_agents.compiled.matchups import Matchup
 from pandaspin_agents.compiled.move_ratings import UNIT, Rating
-from pandaspin_agents.compiled.seat_holdings import SeatHolding
+from pandaspin_agents.compiled.seat_holdings import SEAT_SIZE, SeatHolding
+from pandaspin_agents.compiled.tactics import Tactics
 from pandaspin_agents.neural.checkpoints import architecture_of
 from pandaspin_agents.neural.critic import HoldingCritic
 from pandaspin_agents.neural.inputs import ramps_of
@@ -16,8 +21,9 @@ from pandaspin_agents.neural.move_network import ROW_SIZE, MoveNetwork
 from pandaspin_agents.neural.network import Ramps
 from pandaspin_env.constants import Context, Holding, MoveRow
 
+from . import tiled
 from .export import alike, from_numpy, layers_of, warn_of_new_critic
-from .models import perceptron
+from .models import linears_of, perceptron
 from .ragged import Ragged
 from .seat_values import values_by_seat
 from .sparse_layers import SparseLayers
@@ -78,13 +84,25 @@ SEAT_EDGES = HOLDING_EDGES | {
     "edges": (-6, -2, -1, 0, 1, 2, 6),
     "unbeaten": (0, 1, 2, 4),
 }
+SPLIT_EDGES = dict.fromkeys(("kept", "spun"), (0, 1, 2, 3, 5, 10, 25, 60)) | {"raises": (0, 1, 4)}
+TACTICS_EDGES = SPLIT_EDGES | {
+    **dict.fromkeys(("topped", "last_word"), (0, 1, 8, 16, 23, 24)),
+    "control": (0, 12, 24),
+    "bombed": (0, 6, 24),
+    "rival_left": (0, 1, 2, 3, 5, 9),
+}
+MATCHUP_EDGES = SPLIT_EDGES | {"ahead": (0, 1, 2, 3)}
 FIRST_PRIOR = 4.0  # so that a new policy plays much as the heuristic does
 
 
-def _move_ramps() -> Ramps:
-    facts, ratings = ramps_of(MoveRow, MOVE_EDGES), ramps_of(Rating, RATING_EDGES)
-    ratings = ratings._replace(index=ratings.index + MoveRow.nbytes)
-    return Ramps(*map(np.concatenate, zip(facts, ratings, strict=True)))
+def _side_by_side(*parts: tuple[Any, Mapping[str, Sequence[int]]]) -> Ramps:
+    """The ramps of a row that holds several layouts, each given with its edges."""
+    firsts = accumulate((layout.nbytes for layout, _ in parts), initial=0)
+    own = [ramps_of(*part) for part in parts]
+    moved = [
+        ramps._replace(index=ramps.index + first) for ramps, first in zip(own, firsts, strict=False)
+    ]
+    return Ramps(*map(np.concatenate, zip(*moved, strict=True)))
 
 
 class MoveScorer(nn.Module):
@@ -93,9 +111,10 @@ class MoveScorer(nn.Module):
     def __init__(self, hidden: Sequence[int], ratings: bool) -> None:
         super().__init__()
         self.ratings, self.prior = ratings, nn.Parameter(torch.tensor([FIRST_PRIOR]))
-        ramps = ramps_of(Context, CONTEXT_EDGES)
-        self.context = SparseLayers(ramps, Context.nbytes, [hidden[0], hidden[0]])
-        self.move = SparseLayers(_move_ramps(), ROW_SIZE, [*hidden, 1])
+        ramps, tiles = ramps_of(Context, CONTEXT_EDGES), tiled.suits(hidden)
+        self.context = SparseLayers(ramps, Context.nbytes, [hidden[0], hidden[0]], tiles)
+        parts = (MoveRow, MOVE_EDGES), (Rating, RATING_EDGES), (Tactics, TACTICS_EDGES)
+        self.move = SparseLayers(_side_by_side(*parts), ROW_SIZE, [*hidden, 1], tiles)
         nn.init.zeros_(self.head.weight)
 
     @property
@@ -140,14 +159,17 @@ class Holdings(nn.Module):
 
     def __init__(self, hidden: Sequence[int]) -> None:
         super().__init__()
-        ramps, width = ramps_of(SeatHolding, SEAT_EDGES), hidden[-1]
-        self.own = SparseLayers(ramps, SeatHolding.nbytes, [hidden[0], width])
-        self.head = nn.Linear(width, 1)
-        self.joint = perceptron(2 * width, [width], self.head)
+        ramps = _side_by_side((SeatHolding, SEAT_EDGES), (Matchup, MATCHUP_EDGES))
+        self.own = SparseLayers(ramps, SEAT_SIZE, [hidden[0], hidden[-1]], tiled.suits(hidden))
+        self.head = nn.Linear(hidden[-1], 1)
+        self.joint = perceptron(2 * hidden[-1], hidden[1:] or hidden, self.head)
 
     def forward(self, seats: Ragged) -> Tensor:
-        """[positions, 5]: each seat's value, from the one to move, for `seat_holdings`."""
-        return values_by_seat(self.own(seats.rows).relu(), seats.counts, self.joint)
+        """[positions, 5]: each seat's value, in the order of its rows from `seat_holdings`."""
+        joint: Callable[[Tensor], Tensor] = self.joint
+        if self.own.tiles and seats.rows.is_cpu:
+            joint = partial(tiled.through, linears_of(self.joint))
+        return values_by_seat(self.own(seats.rows).relu(), seats.counts, joint)
 
     def export(self) -> HoldingCritic:
         return HoldingCritic(*self.own.export(), layers_of(self.joint))

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .models import half_precision
+from .models import half_precision, linears_of
 
 MOMENTUM = 0.9
 WEIGHT_DECAY = 0.02
@@ -48,7 +48,6 @@ def orthogonal(matrix: Tensor) -> Tensor:
 
 def optimisers(model: nn.Module, heads: Sequence[nn.Module]) -> list[torch.optim.Optimizer]:
     """Muon for the hidden layers' weights, and Adam for the heads and the biases."""
-    layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear)]
-    hidden = [layer.weight for layer in layers if layer not in heads]
+    hidden = [layer.weight for layer in linears_of(model) if layer not in heads]
     rest = [weight for weight in model.parameters() if not any(weight is each for each in hidden)]
     return [Muon(hidden), torch.optim.Adam(rest, betas=(0.9, 0.99), eps=1e-6)]

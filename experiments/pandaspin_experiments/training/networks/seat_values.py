@@ -1,7 +1,9 @@
 """What the trainers that value every seat share."""
 
+from collections.abc import Callable
+
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from pandaspin_env.constants import MAX_PLAYERS
 
@@ -12,7 +14,7 @@ def clockwise(seats: Tensor, players: Tensor) -> Tensor:
     return torch.where(steps < players[:, None], (seats[:, None] + steps) % players[:, None], steps)
 
 
-def values_by_seat(own: Tensor, players: Tensor, joint: nn.Module) -> Tensor:
+def values_by_seat(own: Tensor, players: Tensor, joint: Callable[[Tensor], Tensor]) -> Tensor:
     """[positions, 5]: `joint` rates each seat's row of `own` beside its position's mean row."""
     games = torch.repeat_interleave(players)
     total = own.new_zeros(len(players), own.shape[1]).index_add(0, games, own)

@@ -12,8 +12,9 @@ from pandaspin_agents.neural.network import Layer, Ramps
 from pandaspin_agents.neural.sparse_inputs import SparseInputs
 from pandaspin_agents.neural.sparse_network import SparseNetwork
 
+from . import tiled
 from .export import alike, layers_of
-from .models import hidden_layers
+from .models import hidden_layers, linears_of
 
 ACTIVE = 100  # about how many inputs are set in a row, which sizes the first weights
 Grouping = tuple[Tensor, Tensor, Tensor]
@@ -21,19 +22,22 @@ Grouping = tuple[Tensor, Tensor, Tensor]
 
 
 class SparseLayers(nn.Module):
-    """`SparseNetwork` as a torch module."""
+    """`SparseNetwork` as a torch module. With `tiles`, a CPU computes it by `tiled` instead."""
 
-    def __init__(self, ramps: Ramps, fields: int, widths: Sequence[int]) -> None:
+    def __init__(self, ramps: Ramps, fields: int, widths: Sequence[int], tiles: bool) -> None:
         super().__init__()
+        self.tiles = tiled.TiledInputs(ramps) if tiles else None
         self.inputs = SparseInputs(ramps, fields)
         self.layers = nn.Sequential(*list(hidden_layers(len(ramps.index), widths))[:-1])
-        self.linears = [layer for layer in self.layers if isinstance(layer, nn.Linear)]
+        self.linears = linears_of(self.layers)
         nn.init.normal_(self.linears[0].weight, std=ACTIVE**-0.5)
         self._packed: tuple[list[int], SparseNetwork] | None = None
 
     def forward(self, rows: Tensor, groups: Grouping | None = None) -> Tensor:
         if not rows.is_cpu:
             return self.densely(rows, groups)
+        if self.tiles:
+            return tiled.through(self.linears, rows, self.tiles, groups and (groups[0], groups[2]))
         network, arrays = self._network(), groups and Groups(*(_numpy(part) for part in groups))
         if not torch.is_grad_enabled():
             return torch.from_numpy(network(rows.numpy(), arrays))
