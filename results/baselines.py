@@ -2,8 +2,8 @@
 
     python results/baselines.py TASK SAMPLES SEEDS [METHOD ...] [--train-only]
 
-Runs that the package already holds at this budget are kept, so a rerun adds methods or seeds.
-To time a task on another processor, first delete its file from the package.
+Runs that the package already holds, at this budget and with every score, are kept, so a rerun
+adds methods or seeds. To time a task on another processor, first delete its file from the package.
 """
 
 import argparse
@@ -42,7 +42,7 @@ SIDES = [
 ]
 READING = dict.fromkeys([*SIDES, "recoverable", "ability"], ())
 # A pocket round is short, so these make more and smaller updates.
-SMALL = {"games": 256, "steps": 16, "minibatch": 512, "points": 0.0}
+SMALL = {"games": 256, "steps": 16, "minibatch": 512, "points": 0.0, "lookahead": 0.0}
 
 
 def methods(task):
@@ -128,9 +128,12 @@ def add_references(task):
 
 
 def add_run(task, name, samples, seed, train_only):
-    for row in shipped(task).tables["runs"]:
-        if (row["method"], row["seed"]) == (name, seed) and 1 <= row["samples"] / samples < 1.1:
-            return
+    own = [
+        row for row in shipped(task).tables["runs"] if (row["method"], row["seed"]) == (name, seed)
+    ]
+    scores = 1 if task in POCKETS else len(TASKS[task].scores)
+    if len(own) == scores and 1 <= own[0]["samples"] / samples < 1.1:
+        return
     agent = trained(task, name, samples, seed)
     if not train_only:
         ship(task, compare({name: agent}, task, baselines=False, workers=1), seed, BASELINE)

@@ -43,15 +43,19 @@ master() {
     local out="runs/reproduce/master-$SCALE"
     local all="--algo move-ppo --mixed --editions house house house house random:0-999 --games 2048
         --threads 1 --evaluate ppo --eval-deals 400"
-    # The shipped weights' second stage was annealed, to about 0.002. This one keeps its rate.
+    # The shipped weights differ: their second stage was annealed, to about 0.002, and they had the
+    # card-counting inputs, and the critic's last hidden layer, only from the fourth stage on.
     local later="--minibatch 8192 --learning-rate 0.003 --gae-lambda 0.6"
     pandaspin train $all $(resuming "$out/first") --samples "$(sized 17500000)" --seed 1 \
-        --hidden 256 64 64 --minibatch 4096 --learning-rate 0.005 --cooling 0
+        --hidden 256 64 64 --minibatch 4096 --learning-rate 0.005 --cooling 0 --lookahead 0
     pandaspin train $all $(resuming "$out/second") --samples "$(sized 16700000)" --seed 2 \
-        --start-from "$out/first" $later --cooling 0
+        --start-from "$out/first" $later --cooling 0 --lookahead 0
     pandaspin train $all $(resuming "$out/third") --samples "$(sized 69400000)" --seed 3 \
-        --start-from "$out/second" $later --cooling 1 --entropy 0.05
-    cp "$out/third/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
+        --start-from "$out/second" $later --cooling 1 --entropy 0.05 --lookahead 0
+    python results/widen.py "$out/third/agent.safetensors" "$out/wide.safetensors" 256 128 64
+    pandaspin train $all $(resuming "$out/fourth") --samples "$(sized 37000000)" --seed 4 \
+        --start-from "$out/wide.safetensors" $later --cooling 0.8 --entropy 0.1 --points 0
+    cp "$out/fourth/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
 }
 
 beliefs() {

@@ -71,6 +71,16 @@ def test_only_a_baseline_is_timed_by_some_of_its_runs(kind, shown):
 
 
 @pytest.mark.usefixtures("few_deals")
+def test_a_score_that_a_method_lacks_is_left_blank():
+    shipped = compare()
+    runs = [
+        row for row in shipped.tables["runs"] if (row["method"], row["score"]) != ("ppo", "greedy")
+    ]
+    table = Comparison(shipped.about, {"runs": runs, "curves": []}).markdown()
+    (line,) = (line for line in table.splitlines() if line.startswith("| ppo "))
+    assert ["%" in cell for cell in line.split("|")[5:-1]] == [False, True, True, True]
+
+
 def test_the_command_puts_runs_beside_the_baselines_with_their_budgets(tmp_path, capsys):
     seeds = [
         train(tiny(tmp_path / f"seed{seed}", algo="dmc", seed=seed, keep=True)) for seed in (0, 1)

@@ -123,7 +123,7 @@ class Comparison(Report):
             # A baseline's runs on other hardware than the title's are not timed.
             timed = [run for run in runs if run["seconds"] or run["kind"] != BASELINE]
             budget = _mean_of(runs, "samples"), _mean_of(timed, "seconds")
-            cells = (_cell(scores[method, column], form) for column in columns)
+            cells = (_cell(scores.get((method, column)), form) for column in columns)
             rows.append([method, seeds, *budget, *cells])
         what = "Exploitability, where less is better" if self._exact else "Win rates"
         title = f"{self.about['task']}. {what}: the interquartile mean, with its 95% interval."
@@ -172,5 +172,5 @@ def _mean_of(runs: list[Row], name: str) -> str:
     return "" if not amounts or None in amounts else f"{np.mean(amounts):,.0f}"
 
 
-def _cell(value: Estimate, form: str) -> str:
-    return format(value if value.low < value.high else value.mean, form)
+def _cell(value: Estimate | None, form: str) -> str:
+    return "" if value is None else format(value if value.low < value.high else value.mean, form)
