@@ -18,7 +18,7 @@ class Level(NamedTuple):
     """Of `master`'s policy, from which it draws the other actions."""
 
 
-SETTINGS = {"easy": Level(0.8, 1.5), "medium": Level(0.35, 1.5), "hard": Level(0.03, 1.0)}
+SETTINGS = {"easy": Level(0.72, 1.0), "medium": Level(0.28, 1.0), "hard": Level(0.02, 0.6)}
 
 
 class LevelAgent(Agent):
