@@ -19,7 +19,7 @@ from pandaspin_experiments.studies import training_jobs
 from pandaspin_experiments.tournaments.matches import shares_won
 
 FILE, SEED = Path(__file__).with_name("matches.json"), 2029
-DEALS, SEARCHING_DEALS = 1250, 100
+DEALS, SEARCHING_DEALS = 1250, 270
 EDITIONS = range(2_000_000, 2_000_010)  # no training uses these
 
 

@@ -70,7 +70,7 @@ ladder() {
 
 round-robin() {
     measure round-robin tournament random greedy heuristic ppo search master champion grandmaster \
-        --deals "$(sized 10)" --seed 2026
+        --deals "$(sized 20)" --seed 2026
 }
 
 matches() {

@@ -34,8 +34,8 @@ BUILT_IN: dict[str, Callable[[int | None, Edition], Agent]] = {
     "heuristic": HeuristicAgent,
     "ppo": TrainedAgent,
     "search": SearchAgent,
-    "master": MasterAgent,
     "champion": ChampionAgent,
+    "master": MasterAgent,
     "grandmaster": GrandmasterAgent,
     **{name: partial(LevelAgent, level) for name, level in SETTINGS.items()},
 }
