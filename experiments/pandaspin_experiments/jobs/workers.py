@@ -34,6 +34,7 @@ ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "
 ROOMY = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**40)}
 CONNECT_SECONDS = 10
 LOOK_SECONDS = 5  # for workers that have joined
+FEEDER_SECONDS = 1  # it may be stuck on a pipe to a worker that was killed
 AHEAD = 2  # jobs handed out for each worker: enough to keep it busy, and few weights in flight
 DIED = "a worker died in the middle of a job: an agent may have crashed it, or memory ran out"
 
@@ -52,6 +53,7 @@ def here(works: Sequence[Work]) -> Finished:
 
 def on_cores(works: Sequence[Work], workers: int) -> Finished:
     """In new processes on this machine."""
+    earlier = set(threading.enumerate())
     with _ctrl_c_deferred():
         if sys.platform != "win32":
             resource_tracker.ensure_running()  # later, it would let Ctrl-C through to a worker
@@ -70,6 +72,10 @@ def on_cores(works: Sequence[Work], workers: int) -> Finished:
     finally:
         with _ctrl_c_deferred():
             pool.shutdown(kill_workers=True)
+            # loky's feeder frees a semaphore as it ends. If our exit cuts that short, loky warns.
+            for thread in set(threading.enumerate()) - earlier:
+                if thread.name == "QueueFeederThread":
+                    thread.join(FEEDER_SECONDS)
 
 
 @contextmanager
