@@ -7,7 +7,7 @@ from pandaspin_env.engine.encoding.reading import read
 from pandaspin_env.engine.jit.compiler import entry, kernel
 from pandaspin_env.engine.jit.layout import Record
 from pandaspin_env.engine.jit.primitives import blank, opened, signed
-from pandaspin_env.engine.jit.sets import add, add_all, clear, without
+from pandaspin_env.engine.jit.sets import add_all, clear, union, without
 from pandaspin_env.engine.rules.actions import FIRST_BET, HERALDS, PASS
 from pandaspin_env.engine.rules.cards import CARDS
 from pandaspin_env.engine.rules.edition import PackedEdition
@@ -15,6 +15,7 @@ from pandaspin_env.engine.rules.state import Question, State
 from pandaspin_env.typing import Array, Bytes
 
 from .heuristic import answer_worth
+from .payments import just
 from .plans import Outlook, hand_worth, survey
 from .threats import Threats, risk
 from .turn_ratings import element_worth, in_this_trick, losing_worth, shedding_worth
@@ -62,12 +63,8 @@ def rate_bet(
     rating: Rating,
 ) -> None:
     picked = (state.picked[0], state.picked[1])
-    for step in range(len(actions)):
-        action = signed(actions[step])
-        if action >= FIRST_BET:
-            state.declared = action - FIRST_BET
-        elif 0 <= action < CARDS:
-            add(action, state.picked)
+    state.declared, laid = bet_made(state, actions)
+    add_all(laid, state.picked)
     left = without(state.hands[state.seat], state.picked)
     shed = hand_worth(edition, outlook, left, state.blue)
     rating.worth = scaled(shedding_worth(state, edition, outlook, threats, shed) - now)
@@ -75,6 +72,19 @@ def rate_bet(
     rating.risk = scaled(risk(threats, state.declared))
     clear(state.picked)
     add_all(picked, state.picked)
+
+
+@kernel
+def bet_made(state: State, actions: Array) -> tuple[int, tuple[int, int]]:
+    """The bet that a move makes or goes on paying for, and all the cards that pay for it."""
+    bet, laid = state.declared, union(state.picked, state.picked)
+    for step in range(len(actions)):
+        action = signed(actions[step])
+        if action >= FIRST_BET:
+            bet = action - FIRST_BET
+        elif 0 <= action < CARDS:
+            laid = union(laid, just(action))
+    return bet, laid
 
 
 @kernel

@@ -8,17 +8,15 @@ from pandaspin_env.engine.jit.compiler import entry, kernel
 from pandaspin_env.engine.jit.layout import Record
 from pandaspin_env.engine.jit.primitives import blank, each, ones, opened, signed
 from pandaspin_env.engine.jit.sets import Cards, among, without
-from pandaspin_env.engine.rules.actions import FIRST_BET
 from pandaspin_env.engine.rules.bets import KIND, LENGTH, LOW, SIZE, TOP, WIDTH, Kind
 from pandaspin_env.engine.rules.betting import beating_tops, element_beats
-from pandaspin_env.engine.rules.cards import CARDS, ELEMENTS, VALUES
+from pandaspin_env.engine.rules.cards import ELEMENTS, VALUES
 from pandaspin_env.engine.rules.edition import PackedEdition
 from pandaspin_env.engine.rules.payment import Supply, payable_tops, stretch_tops
 from pandaspin_env.engine.rules.state import Question, State
 from pandaspin_env.typing import Array, Bytes
 
-from .move_ratings import UNIT, Rating, is_declaration
-from .payments import just
+from .move_ratings import UNIT, Rating, bet_made, is_declaration
 from .rivals import (
     LATER,
     NOW,
@@ -74,7 +72,8 @@ def count_cards(
                 describe_control(holding, rivals, tactics)
                 tactics.bombed = bombed
                 if state.question == Question.PAY or is_declaration(state, signed(actions[row, 0])):
-                    bet, left = bet_made(state, actions[row])
+                    bet, laid = bet_made(state, actions[row])
+                    left = without(state.hands[state.seat], laid)
                     describe_bet(state, edition, rivals, bet, left, tactics)
         first += counts[game]
 
@@ -90,19 +89,6 @@ def describe_control(holding: Holding, rivals: Rivals, tactics: Tactics) -> None
                 values |= int((copies - holding.bound[value] >= width) | (copies == width)) << value
         low = highest(stretch_tops(values, LENGTH[like])) - LENGTH[like] + 1
         tactics.control[shape] = in_units(1 - rivals.topped[LATER, like + max(low, 0)]) * (low >= 0)
-
-
-@kernel
-def bet_made(state: State, actions: Array) -> tuple[int, tuple[int, int]]:
-    """The bet that a move makes or goes on paying for, and the cards that it leaves."""
-    bet, left = state.declared, without(state.hands[state.seat], state.picked)
-    for step in range(len(actions)):
-        action = signed(actions[step])
-        if action >= FIRST_BET:
-            bet = action - FIRST_BET
-        elif 0 <= action < CARDS:
-            left = without(left, just(action))
-    return bet, left
 
 
 @kernel
