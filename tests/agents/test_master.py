@@ -27,6 +27,12 @@ def test_master_is_small_and_beats_the_heuristic():
     assert win_rate(make("master"), make("heuristic"), 60, 0, players=2).low > 0.65
 
 
+@pytest.mark.parametrize("players", [3, 4, 5])
+def test_master_beats_a_larger_table(players):
+    """Self-play can settle on a habit that fails only here, and only against other agents."""
+    assert win_rate(make("master"), make("ppo"), 40, 0, players=players).low > 1 / players
+
+
 def test_a_run_named_master_wins_over_the_built_in_weights(tmp_path, monkeypatch):
     assert weights_of("master").algo == "move-ppo"
     monkeypatch.chdir(tmp_path)

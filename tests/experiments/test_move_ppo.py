@@ -7,6 +7,7 @@ from unittest.mock import Mock
 import numpy as np
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_agents import CheckpointError, make
 from pandaspin_agents.compiled.seat_holdings import seat_holdings
@@ -205,6 +206,16 @@ def test_it_looks_ahead_only_in_self_play(options, taught, tmp_path, monkeypatch
     monkeypatch.setattr(move_ppo, "lesson_loss", loss)
     train(tiny(tmp_path / "run", algo="move-ppo", **options))
     assert loss.called == taught
+
+
+def test_the_length_of_its_games_is_logged(tmp_path):
+    def length(episode):
+        sizes = {"games": 16, "steps": 400, "samples": 6400, "minibatch": 6400}
+        train(tiny(tmp_path / episode, algo="move-ppo", episode=episode, **sizes))
+        logs = EventAccumulator(str(tmp_path / episode / "tensorboard")).Reload()
+        return logs.Scalars("train/game_length")[-1].value
+
+    assert 10 < length("round") < 50 < length("game") < 400
 
 
 def test_lookahead_alone_teaches_it_to_beat_random(tmp_path, monkeypatch):

@@ -132,6 +132,8 @@ def collect(
 
     context, kept, counts, chosen, log_probs = map(torch.cat, zip(*steps, strict=True))
     rewards, ended = map(np.stack, zip(*outcomes, strict=True))
+    if ended.any():
+        run.note(game_length=1 / ended.mean())
     own, targets = estimate(model.critic, holdings, np.hstack(seats), rewards, ended, run)
     decisions = Decisions(context, Ragged(kept, counts), chosen, log_probs, own)
     return decisions, Lessons(*map(torch.cat, zip(*lessons, strict=True))), targets
