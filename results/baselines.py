@@ -3,7 +3,8 @@
     python results/baselines.py TASK SAMPLES SEEDS [METHOD ...] [--train-only]
 
 Runs that the package already holds, at this budget and with every score, are kept, so a rerun
-adds methods or seeds. To time a task on another processor, first delete its file from the package.
+adds methods or seeds. To time a task on another processor, or after a change to a trainer,
+first delete its file from the package. After a change to `master`, give --again.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import time
 import warnings
 from contextlib import ExitStack
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 from unittest.mock import patch
 
@@ -35,6 +37,7 @@ from pandaspin_experiments.training.networks import move_scorer
 ROOT, RUNS = Path(__file__).parents[1], Path("runs/reproduce/baselines")
 POINTS = 4  # of a curve, after the one at the start
 REFERENCES = ("greedy", "heuristic", "ppo", "master")
+PROCESSORS = {"AMD EPYC (family 25, model 1)": "AMD EPYC (Zen 3)"}
 BLIND = "move-ppo, blind"
 # What tells a network the blue side of a white card, or what the mandate does.
 SIDES = [
@@ -100,17 +103,20 @@ def ship(task, report, seed, kind):
     """Put a report's one run in the package, in place of any of the same method and seed.
 
     A task's seconds are all from one processor, so a run on another is added without its own.
+    If it replaces a run of the same budget, it keeps that one's.
     """
-    key = report.tables["runs"][0]["method"], seed
+    key, same = (report.tables["runs"][0]["method"], seed), itemgetter("method", "seed", "samples")
     with FileLock(RUNS / "lock"):
         before = shipped(task)
         runs, curves = (
             [row for row in before.tables[name] if (row["method"], row["seed"]) != key]
             for name in Comparison.table_names
         )
-        timed = any(row["seconds"] for row in runs)
-        hardware = before.about["hardware"] if timed else processor()
-        own = {"seed": seed, "kind": kind} | ({} if hardware == processor() else {"seconds": None})
+        here, own = PROCESSORS.get(processor(), processor()), {"seed": seed, "kind": kind}
+        hardware = before.about["hardware"] if any(row["seconds"] for row in runs) else here
+        if hardware != here:
+            seconds = {same(row): row["seconds"] for row in before.tables["runs"]}
+            own["seconds"] = seconds.get(same(report.tables["runs"][0] | own))
         runs += [row | own for row in report.tables["runs"]]
         curves += [row | {"seed": seed} for row in report.tables["curves"]]
         merged = Comparison(report.about | {"hardware": hardware}, {"runs": runs, "curves": curves})
@@ -127,12 +133,12 @@ def add_references(task):
         ship(task, Comparison(report.about, {"runs": [row], "curves": []}), 0, REFERENCE)
 
 
-def add_run(task, name, samples, seed, train_only):
+def add_run(task, name, samples, seed, train_only, again):
     own = [
         row for row in shipped(task).tables["runs"] if (row["method"], row["seed"]) == (name, seed)
     ]
     scores = 1 if task in POCKETS else len(TASKS[task].scores)
-    if len(own) == scores and 1 <= own[0]["samples"] / samples < 1.1:
+    if not again and len(own) == scores and 1 <= own[0]["samples"] / samples < 1.1:
         return
     agent = trained(task, name, samples, seed)
     if not train_only:
@@ -146,6 +152,7 @@ if __name__ == "__main__":
     parser.add_argument("seeds", type=int, help="0 scores the built-in agents")
     parser.add_argument("methods", nargs="*", help="by default, all")
     parser.add_argument("--train-only", action="store_true", help="a later run scores them")
+    parser.add_argument("--again", action="store_true", help="replace the runs that are held")
     given = parser.parse_args()
     RUNS.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)
@@ -154,4 +161,4 @@ if __name__ == "__main__":
         add_references(given.task)
     for seed in range(given.seeds):
         for name in given.methods or methods(given.task):
-            add_run(given.task, name, given.samples, seed, given.train_only)
+            add_run(given.task, name, given.samples, seed, given.train_only, given.again)
