@@ -45,6 +45,8 @@ master() {
         --threads 1 --evaluate ppo --eval-deals 400"
     # The shipped weights differ: their second stage was annealed, to about 0.002, and they had the
     # card-counting inputs, and the critic's last hidden layer, only from the fourth stage on.
+    # Before the fifth, they had 16 million more samples at a rate of 0.002, in three short runs
+    # whose weights were averaged.
     local later="--minibatch 8192 --learning-rate 0.003 --gae-lambda 0.6"
     pandaspin train $all $(resuming "$out/first") --samples "$(sized 17500000)" --seed 1 \
         --hidden 256 64 64 --minibatch 4096 --learning-rate 0.005 --cooling 0 --lookahead 0
@@ -55,7 +57,10 @@ master() {
     python results/widen.py "$out/third/agent.safetensors" "$out/wide.safetensors" 256 128 64
     pandaspin train $all $(resuming "$out/fourth") --samples "$(sized 37000000)" --seed 4 \
         --start-from "$out/wide.safetensors" $later --cooling 0.8 --entropy 0.1 --points 0
-    cp "$out/fourth/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
+    torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/fifth") \
+        --samples "$(sized 50500000)" --seed 5 --start-from "$out/fourth" --minibatch 8192 \
+        --learning-rate 0.002 --gae-lambda 0.75 --cooling 1 --entropy 0.1 --points 0
+    cp "$out/fifth/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
 }
 
 beliefs() {
