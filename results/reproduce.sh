@@ -48,6 +48,8 @@ master() {
     # Before the fifth, they had 16 million more samples at a rate of 0.002, in three short runs
     # whose weights were averaged.
     local later="--minibatch 8192 --learning-rate 0.003 --gae-lambda 0.6"
+    local last="--minibatch 8192 --learning-rate 0.002 --gae-lambda 0.75 --cooling 1 --entropy 0.1
+        --points 0"
     pandaspin train $all $(resuming "$out/first") --samples "$(sized 17500000)" --seed 1 \
         --hidden 256 64 64 --minibatch 4096 --learning-rate 0.005 --cooling 0 --lookahead 0
     pandaspin train $all $(resuming "$out/second") --samples "$(sized 16700000)" --seed 2 \
@@ -58,9 +60,11 @@ master() {
     pandaspin train $all $(resuming "$out/fourth") --samples "$(sized 37000000)" --seed 4 \
         --start-from "$out/wide.safetensors" $later --cooling 0.8 --entropy 0.1 --points 0
     torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/fifth") \
-        --samples "$(sized 50500000)" --seed 5 --start-from "$out/fourth" --minibatch 8192 \
-        --learning-rate 0.002 --gae-lambda 0.75 --cooling 1 --entropy 0.1 --points 0
+        --samples "$(sized 50500000)" --seed 5 --start-from "$out/fourth" $last
     cp "$out/fifth/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
+    torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/sixth") \
+        --samples "$(sized 111500000)" --seed 6 --start-from "$out/fifth" $last
+    cp "$out/sixth/agent.safetensors" results/master-next.safetensors
 }
 
 beliefs() {
