@@ -17,7 +17,7 @@ RUNGS = {
     "ppo": ("heuristic", QUICK),
     "champion": ("ppo", {2: 220, 3: 160, 4: 150, 5: 130}),
     "master": ("ppo", QUICK),
-    "grandmaster": ("champion", {2: 100, 4: 30}),
+    "grandmaster": ("champion", {2: 240, 4: 130}),
 }
 
 

@@ -61,10 +61,11 @@ master() {
         --start-from "$out/wide.safetensors" $later --cooling 0.8 --entropy 0.1 --points 0
     torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/fifth") \
         --samples "$(sized 50500000)" --seed 5 --start-from "$out/fourth" $last
-    cp "$out/fifth/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
     torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/sixth") \
         --samples "$(sized 111500000)" --seed 6 --start-from "$out/fifth" $last
-    cp "$out/sixth/agent.safetensors" results/master-next.safetensors
+    torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/seventh") \
+        --samples "$(sized 3800000)" --seed 7 --start-from "$out/sixth" $last --learning-rate 0.0001
+    cp "$out/seventh/agent.safetensors" agents/pandaspin_agents/neural/master.safetensors
 }
 
 beliefs() {

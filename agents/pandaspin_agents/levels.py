@@ -18,7 +18,7 @@ class Level(NamedTuple):
     """Of `master`'s policy, from which it draws the other actions."""
 
 
-SETTINGS = {"easy": Level(0.72, 1.0), "medium": Level(0.26, 1.0), "hard": Level(0.02, 0.6)}
+SETTINGS = {"easy": Level(0.72, 1.0), "medium": Level(0.27, 1.0), "hard": Level(0.04, 0.6)}
 
 
 class LevelAgent(Agent):
