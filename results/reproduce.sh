@@ -95,9 +95,10 @@ strength() {
 
 # The pocket task's NFSP needs: pip install open_spiel dm-tree
 baselines() {
-    local task
-    for task in two-player-v1 four-player-v1 unseen-cards-v0; do
-        python results/baselines.py "$task" "$(sized 500000)" 5
+    local budget task
+    for budget in two-player-v1:2000000 four-player-v1:500000 unseen-cards-v0:500000; do
+        task=${budget%:*}
+        python results/baselines.py "$task" "$(sized "${budget#*:}")" 5
         python results/baselines.py "$task" 0 0
     done
     python results/baselines.py pocket-small-v0 "$(sized 200000)" 5 \
