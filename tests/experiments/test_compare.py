@@ -1,5 +1,7 @@
 """`compare`, its statistics, and the baselines that ship."""
 
+from itertools import pairwise
+
 import pytest
 from scipy.stats import binomtest, mannwhitneyu
 
@@ -140,3 +142,11 @@ def test_a_mistake_is_named_and_nothing_is_written(arguments, message, tmp_path)
     with pytest.raises(SettingError, match=message):
         compare(**arguments, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("file", sorted(comparison.BASELINES.glob("*.json")), ids=lambda f: f.stem)
+def test_the_labels_under_the_curves_stand_apart(file):
+    figure = compare(task=file.stem).plot()
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    assert min(right.x0 - left.x1 for left, right in pairwise(boxes)) > 10

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter
 
 from .estimates import Estimate
 from .markup import printable
@@ -34,6 +34,12 @@ def panels(columns: int, height: float, rows: int = 1, **sharing: Any) -> tuple[
         axes.spines[["top", "right"]].set_visible(False)
         axes.set_axisbelow(True)
     return figure, grid
+
+
+def count_samples(axes: Axes) -> None:
+    """Label the x axis as 500 k, 1 M and so on. More labels would run together."""
+    axes.locator_params(axis="x", nbins=5)
+    axes.xaxis.set_major_formatter(EngFormatter())
 
 
 def intervals(

@@ -40,8 +40,6 @@ class AlgorithmStudy(Report):
 
     def plot(self) -> "Figure":
         """The learning curves, as a matplotlib figure."""
-        from matplotlib.ticker import EngFormatter
-
         from ..reporting import plots
 
         figure, panels = plots.panels(len(self._columns), 3.8, sharey=True)
@@ -60,7 +58,7 @@ class AlgorithmStudy(Report):
                     axes.axhspan(rate.low, rate.high, alpha=0.1, linewidth=0, color=colour)
             axes.set(xlabel="samples", ylim=(0, 1))
             axes.set_title(f"{task}: {score}", fontsize=10)
-            axes.xaxis.set_major_formatter(EngFormatter())
+            plots.count_samples(axes)
             axes.yaxis.set_major_formatter(plots.percent())
         panels[0].set_ylabel("win rate, with 95% band")
         figure.legend(loc="outside lower center", ncols=6, frameon=False)

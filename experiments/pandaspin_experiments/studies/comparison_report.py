@@ -83,11 +83,9 @@ class Comparison(Report):
         return figure
 
     def _draw_curves(self, axes: "Axes") -> None:
-        from matplotlib.ticker import EngFormatter
-
         from ..reporting import plots
 
-        axes.xaxis.set_major_formatter(EngFormatter())
+        plots.count_samples(axes)
         drawn = [name for name in self._ranked if self._curve(name)]
         for place, name in enumerate(drawn):
             samples, values = zip(*self._curve(name), strict=True)

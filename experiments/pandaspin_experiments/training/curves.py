@@ -5,9 +5,9 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
-from ..reporting.plots import label
+from ..reporting.plots import count_samples, label
 from .evaluation import Row
 from .options import TrainOptions
 
@@ -39,7 +39,7 @@ def curve(
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_title(f"{label(options.algo_name)}, {options.players} players")
     panels[-1].set_xlabel("samples")
-    panels[-1].xaxis.set_major_formatter(EngFormatter())
+    count_samples(panels[-1])
     return figure
 
 
