@@ -1,8 +1,8 @@
-"""Would `grandmaster` gain by weighing its redeals by what the others' play implies?
+"""Trains the network that weighs `grandmaster`'s redeals, and measures what it gains.
 
-    python results/beliefs.py [SCALE]
+    python results/beliefs.py train|measure [SCALE]
 
-A network learns to tell true deals from uniform redeals, which gives each redeal's odds. Then two
+The network learns to tell true deals from uniform redeals, which gives each redeal's odds. Then two
 searches choose a move, one with those odds, and both moves are played out in the true deal.
 """
 
@@ -16,10 +16,9 @@ import torch
 from pandaspin_agents import make
 from pandaspin_agents.compiled.redeals import new_games
 from pandaspin_agents.compiled.seat_holdings import seat_holdings
-from pandaspin_agents.neural.rollouts import Rollouts
+from pandaspin_agents.neural.checkpoints import BELIEFS, critic_to_bytes
+from pandaspin_agents.search.beliefs import LOG_ODDS, shipped_beliefs, uniform_redeals
 from pandaspin_env import BatchEnv, Edition, describe_moves
-from pandaspin_env.constants import NONE
-from pandaspin_env.formats.arguments import SEEDS
 from pandaspin_experiments import storage
 from pandaspin_experiments.reporting.estimates import ratio
 from pandaspin_experiments.training.networks.move_scorer import Holdings
@@ -27,39 +26,31 @@ from pandaspin_experiments.training.networks.muon import optimisers
 from pandaspin_experiments.training.networks.ragged import Ragged
 
 FILE, SEED = Path(__file__).with_name("beliefs.json"), 2030
-HIDDEN, STEPS, LEARNING_RATE, FAKES = (128, 64), 450, 0.006, 3
+HIDDEN, STEPS, LEARNING_RATE, FAKES = (128, 64), 900, 0.006, 3
 GAMES = {2: 384, 3: 192, 4: 256, 5: 192}
+EDITIONS, GAMES_EACH = 12, 24  # random ones, besides the house edition
 DECISIONS, MOVES, DEALS = {2: 8000, 4: 4000}, 4, 16
-LOG_ODDS = 4.0  # for a unit of the network's value
-POOL = 16  # uniform redeals for each one that is kept
 HOUSE = Edition.house()
 
 
-def redeals(observation, mask, count, rng):
-    deals = Rollouts(observation, mask, rng.integers(SEEDS, size=count), HOUSE)
-    deals.play(np.full(count, NONE))
-    return deals
-
-
-def likely_games(network, observation, mask, count, rng):
-    """Redeals that are drawn by their odds, and none of them twice."""
-    pool = redeals(observation, mask, POOL * count, rng)
-    odds = LOG_ODDS * network.values(pool.positions, np.zeros(POOL * count, int), HOUSE)
-    return pool.games[np.argsort(-odds - rng.gumbel(size=POOL * count))[:count]]
-
-
-def contests(players, games, rng):
+def contests(players, games, rng, edition=HOUSE, variant=False):
     """From `master`'s self-play: each true position, then some redeals, as rows for the seats."""
-    master = make("master", players, temperature=1)
-    batch = BatchEnv(games, players, seed=players, threads=1)
+    master = make("master", players, edition=edition, temperature=1)
+    batch = BatchEnv(games, players, seed=players, threads=1, edition=edition, variant=variant)
     step = batch.reset()
     while True:
         seen = zip(step.observation, step.action_mask, strict=True)
-        fakes = [redeals(*each, FAKES, rng).positions for each in seen]
+        fakes = [uniform_redeals(*each, FAKES, edition, rng).positions for each in seen]
         positions = np.hstack([batch.state()[:, None], fakes]).reshape(games * (1 + FAKES), -1)
-        yield Ragged(*map(torch.from_numpy, seat_holdings(positions, HOUSE)))
+        yield Ragged(*map(torch.from_numpy, seat_holdings(positions, edition)))
         for _ in range(2):  # neighbouring positions teach much the same
             step = batch.step(master.act(step._asdict()))
+
+
+def tables(rng):
+    yield from (contests(players, games, rng) for players, games in GAMES.items())
+    for seed in range(EDITIONS):
+        yield contests(2 + seed % 4, GAMES_EACH, rng, Edition.random(seed), variant=seed >= 8)
 
 
 def train(scale):
@@ -67,8 +58,7 @@ def train(scale):
     torch.manual_seed(SEED)
     network, rng, steps = Holdings(HIDDEN), np.random.default_rng(SEED), STEPS // scale
     steppers = optimisers(network, [network.head])
-    sources = zip(*(contests(*each, rng) for each in GAMES.items()), strict=True)
-    for step, parts in enumerate(islice(sources, steps)):
+    for step, parts in enumerate(islice(zip(*tables(rng), strict=True), steps)):
         odds = LOG_ODDS * network(Ragged.joined(parts))[:, 0].view(-1, 1 + FAKES)
         loss = -odds.log_softmax(1)[:, 0].mean()
         network.zero_grad()
@@ -79,7 +69,7 @@ def train(scale):
             stepper.step()
         if step % 50 == 0:
             print(f"step {step}: loss {loss.item():.3f}", flush=True)
-    return network.export()
+    storage.write(BELIEFS, critic_to_bytes(network.export()))
 
 
 def decisions(players, games=256):
@@ -94,23 +84,23 @@ def decisions(players, games=256):
             yield game, step.observation[game], step.action_mask[game], true
 
 
-def gains(network, players, rng):
+def gains(players, rng):
     """What a search's move is worth beyond `master`'s, in the true deal: uniform, then weighed."""
     agent = make("grandmaster")
     for game, observation, mask, true in decisions(players):
         moves = describe_moves(observation[None])
         scores = agent.checkpoint.policy(moves, observation[None], HOUSE)
-        asked = observation, mask, DEALS, rng
-        deals = np.vstack([redeals(*asked).games, likely_games(network, *asked), true])
+        asked = observation, mask, DEALS, HOUSE, rng
+        deals = np.vstack([uniform_redeals(*asked).games, shipped_beliefs().deals(*asked), true])
         values = agent._roll_out(deals, moves.actions[np.argsort(-scores)[:MOVES]])
         chosen = values[:, :-1].reshape(-1, 2, DEALS).mean(axis=2).argmax(axis=0)
         yield game, *(values[chosen, -1] - values[0, -1])
 
 
-def measure(network, scale):
+def measure(scale):
     rows = []
     for players, count in DECISIONS.items():
-        found = islice(gains(network, players, np.random.default_rng(SEED)), count // scale)
+        found = islice(gains(players, np.random.default_rng(SEED)), count // scale)
         games, uniform, weighed = map(np.array, zip(*found, strict=True))
         games = np.unique(games, return_inverse=True)[1]  # one game's decisions share their luck
         columns = {"uniform": uniform, "weighed": weighed, "difference": weighed - uniform}
@@ -124,5 +114,4 @@ def measure(network, scale):
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    scale = int(sys.argv[1]) if sys.argv[1:] else 1
-    measure(train(scale), scale)
+    {"train": train, "measure": measure}[sys.argv[1]](int(sys.argv[2]) if sys.argv[2:] else 1)

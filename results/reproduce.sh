@@ -69,7 +69,7 @@ master() {
 }
 
 beliefs() {
-    python results/beliefs.py "$SCALE"
+    for step in train measure; do python results/beliefs.py "$step" "$SCALE"; done
 }
 
 ladder() {

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,6 +36,7 @@ ENVIRONMENT = "pandaspin_v0"
 FILE_NAME = "agent.safetensors"
 SHIPPED = Path(__file__).with_name("ppo.safetensors")
 MASTER = SHIPPED.with_name("master.safetensors")
+BELIEFS = SHIPPED.with_name("beliefs.safetensors")
 NOTE = "pandaspin"
 FACTS = {"algo": str, "samples": int, "edition": str, "fingerprint": str}
 METHODS: dict[Role, str] = {"policy": "scores", "critic": "values"}
@@ -80,18 +83,11 @@ class Checkpoint:
             CheckpointError: The file is missing or damaged, or needs another version of pandaspin.
         """
         file = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
-        try:
+        with _reading(file):
             note, tensors = _read(file)
             policy = _network(file, "policy", note, tensors)
             critic = _network(file, "critic", note, tensors) if note["critic"] else None
             return cls(policy, critic, **{name: kind(note[name]) for name, kind in FACTS.items()})
-        except CheckpointError:
-            raise
-        except OSError as error:
-            raise CheckpointError(f"cannot read {file}: {error.strerror or error}") from None
-        except (safetensors.SafetensorError, *MISFITS) as error:
-            reason = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise CheckpointError(f"{file} is not a pandaspin checkpoint: {reason}") from None
 
     def to_bytes(self) -> bytes:
         """The content of its file.
@@ -99,16 +95,19 @@ class Checkpoint:
         Raises:
             CheckpointError: A network's class is not in `ARCHITECTURES`.
         """
-        note: dict[str, Any] = {"format": FORMAT, "environment": ENVIRONMENT, "critic": None}
-        note |= {name: kind(getattr(self, name)) for name, kind in FACTS.items()}
-        tensors: dict[str, Array] = {}
-        for role in METHODS:
-            if (network := getattr(self, role)) is not None:
-                architecture, (arrays, settings) = architecture_of(network), network.to_stored()
-                note[role] = {"architecture": architecture, "settings": settings}
-                tensors |= {f"{role}.{name}": np.array(a, order="C") for name, a in arrays.items()}
-        note["checksum"] = _checksum(json.loads(json.dumps(note)), tensors)
-        return safetensors.numpy.save(tensors, {NOTE: json.dumps(note)})
+        facts = {name: kind(getattr(self, name)) for name, kind in FACTS.items()}
+        return _file_content(facts, {"policy": self.policy, "critic": self.critic})
+
+
+def critic_to_bytes(critic: Critic) -> bytes:
+    """A file in the checkpoints' format that holds this network alone."""
+    return _file_content({}, {"critic": critic})
+
+
+def load_critic(file: Path) -> Critic:
+    with _reading(file):
+        critic: Critic = _network(file, "critic", *_read(file))
+        return critic
 
 
 def architecture_of(network: object) -> str:
@@ -119,6 +118,31 @@ def architecture_of(network: object) -> str:
     raise CheckpointError(
         f"a {type(network).__name__} cannot be saved: its class is not in {__name__}.ARCHITECTURES"
     )
+
+
+def _file_content(facts: dict[str, Any], networks: dict[Role, Architecture | None]) -> bytes:
+    note: dict[str, Any] = {"format": FORMAT, "environment": ENVIRONMENT, "critic": None} | facts
+    tensors: dict[str, Array] = {}
+    for role, network in networks.items():
+        if network is not None:
+            architecture, (arrays, settings) = architecture_of(network), network.to_stored()
+            note[role] = {"architecture": architecture, "settings": settings}
+            tensors |= {f"{role}.{name}": np.array(a, order="C") for name, a in arrays.items()}
+    note["checksum"] = _checksum(json.loads(json.dumps(note)), tensors)
+    return safetensors.numpy.save(tensors, {NOTE: json.dumps(note)})
+
+
+@contextmanager
+def _reading(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except CheckpointError:
+        raise
+    except OSError as error:
+        raise CheckpointError(f"cannot read {file}: {error.strerror or error}") from None
+    except (safetensors.SafetensorError, *MISFITS) as error:
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise CheckpointError(f"{file} is not a pandaspin checkpoint: {reason}") from None
 
 
 def _read(file: Path) -> tuple[dict[str, Any], dict[str, Array]]:

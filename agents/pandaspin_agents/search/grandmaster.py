@@ -1,18 +1,20 @@
-"""`grandmaster`: `master`'s best whole moves race each other over the same redeals."""
+"""`grandmaster`: `master`'s best whole moves race each other over the same likely redeals."""
 
+from math import ceil
 from typing import cast
 
 import numpy as np
 
 from pandaspin_env import Edition, describe_moves
-from pandaspin_env.formats.arguments import SEEDS, whole
+from pandaspin_env.constants import Observation
+from pandaspin_env.formats.arguments import whole
 from pandaspin_env.typing import Array, Bytes, FilePath
 
 from ..base import misfit
 from ..neural.critic import HoldingCritic
 from ..neural.move_network import MoveNetwork
-from ..neural.rollouts import Rollouts
 from ..neural.trained import MasterAgent
+from .beliefs import shipped_beliefs
 from .move_rollouts import MoveRollouts
 from .network_search import MAX_SIMULATIONS, NetworkSearch, one_thread
 
@@ -23,6 +25,7 @@ STAGES = 3
 DEPTHS = (4, 8, 12)  # whole moves after the one tried. The critic's values there are averaged.
 PRIOR_WEIGHT = 0.1  # the total reward, over all rollouts, that a unit of log-probability stands for
 BEHIND = 1.5  # standard errors. A move that is this far behind the leader drops out.
+ROOMY = 4  # players. A rollout costs more at a larger table, which gets fewer of them.
 
 
 class GrandmasterAgent(NetworkSearch, MasterAgent):
@@ -66,11 +69,13 @@ class GrandmasterAgent(NetworkSearch, MasterAgent):
     ) -> tuple[int, float]:
         """The best move's first action, and its mean value. It stops once that is settled."""
         results, value = np.zeros((len(moves), 0)), np.nan
+        players = int(observation[Observation.place("seated")].sum())
+        rollouts = self.simulations * min(1, ROOMY / players) / STAGES
         for _ in range(STAGES):
             if (moves[:, 0] == moves[0, 0]).all():
                 break
-            seeds = rng.integers(SEEDS, size=-(-self.simulations // (STAGES * len(moves))))
-            deals = Rollouts(observation, mask, seeds, self.edition).games
+            count = ceil(rollouts / len(moves))
+            deals = shipped_beliefs().deals(observation, mask, count, self.edition, rng)
             results = np.hstack([results, self._roll_out(deals, moves)])
             totals = results.sum(axis=1) + PRIOR_WEIGHT * scores
             order = np.argsort(-totals, kind="stable")
