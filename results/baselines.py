@@ -14,6 +14,7 @@ import time
 import warnings
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import product
 from operator import itemgetter
 from pathlib import Path
 from unittest.mock import patch
@@ -38,12 +39,17 @@ ROOT, RUNS = Path(__file__).parents[1], Path("runs/reproduce/baselines")
 POINTS = 4  # of a curve, after the one at the start
 REFERENCES = ("greedy", "heuristic", "ppo", "master")
 PROCESSORS = {"AMD EPYC (family 25, model 1)": "AMD EPYC (Zen 3)"}
-BLIND = "move-ppo, blind"
-# What tells a network the blue side of a white card, or what the mandate does.
-SIDES = [
-    f"{kind}_{part}" for kind in ("spun", "laid", "returning") for part in ("values", "symbols")
+# What tells a network a blue side that is not yet face up, or what the mandate does.
+AHEAD = [
+    *map("_".join, product(("spun", "laid", "returning"), ("values", "symbols"))),
+    *("recoverable", "ability"),
 ]
-READING = dict.fromkeys([*SIDES, "recoverable", "ability"], ())
+# The other inputs that vary with the edition. White values and element cards do not.
+FACE_UP = [
+    *("values", "blue", "bound", "symbols", "public_values", "public_symbols"),
+    *("shown_answers", "open_answers", "earns", "points"),
+]
+HIDDEN = {"move-ppo, faces only": AHEAD, "move-ppo, blind": AHEAD + FACE_UP}
 # A pocket round is short, so these make more and smaller updates.
 SMALL = {"games": 256, "steps": 16, "minibatch": 512, "points": 0.0, "lookahead": 0.0}
 
@@ -56,11 +62,9 @@ def methods(task):
             for algo in ("selfplay-ppo", "move-ppo", "maskable-ppo")
             for entropy in (0.01, 0.05, 0.2)
         } | {"dmc": SMALL | {"algo": "dmc"}, "PPO with history": with_history, "NFSP": nfsp}
-    controls = {
-        "move-ppo, test editions": {"algo": "move-ppo", "editions": (str(HELD_OUT),)},
-        "move-ppo, no ratings": {"algo": "move-ppo", "ratings": False},
-        BLIND: {"algo": "move-ppo", "ratings": False},
-    }
+    controls = {"move-ppo, test editions": {"algo": "move-ppo", "editions": (str(HELD_OUT),)}}
+    for name in ("move-ppo, no ratings", *HIDDEN):
+        controls[name] = {"algo": "move-ppo", "ratings": False}
     return {algo: {"algo": algo} for algo in ALGORITHMS} | (controls if "cards" in task else {})
 
 
@@ -89,8 +93,8 @@ def trained(task, name, samples, seed):
     training_jobs.sample_training(replace(options, resume=False))  # loads the compiled code
     with ExitStack() as stack:
         stack.enter_context(patch.object(run, "perf_counter", time.process_time))
-        for edges in (move_scorer.MOVE_EDGES, move_scorer.CONTEXT_EDGES) * (name == BLIND):
-            stack.enter_context(patch.dict(edges, READING))
+        for edges in (move_scorer.MOVE_EDGES, move_scorer.CONTEXT_EDGES):
+            stack.enter_context(patch.dict(edges, dict.fromkeys(HIDDEN.get(name, ()), ())))
         return train(options)
 
 
