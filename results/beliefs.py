@@ -29,7 +29,7 @@ FILE, SEED = Path(__file__).with_name("beliefs.json"), 2030
 HIDDEN, STEPS, LEARNING_RATE, FAKES = (128, 64), 900, 0.006, 3
 GAMES = {2: 384, 3: 192, 4: 256, 5: 192}
 EDITIONS, GAMES_EACH = 12, 24  # random ones, besides the house edition
-DECISIONS, MOVES, DEALS = {2: 8000, 4: 4000}, 4, 16
+DECISIONS, MOVES, DEALS = {2: 8000, 3: 8000, 4: 12000}, 4, 16
 HOUSE = Edition.house()
 
 

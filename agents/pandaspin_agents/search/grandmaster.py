@@ -25,7 +25,7 @@ STAGES = 3
 DEPTHS = (4, 8, 12)  # whole moves after the one tried. The critic's values there are averaged.
 PRIOR_WEIGHT = 0.1  # the total reward, over all rollouts, that a unit of log-probability stands for
 BEHIND = 1.5  # standard errors. A move that is this far behind the leader drops out.
-ROOMY = 4  # players. A rollout costs more at a larger table, which gets fewer of them.
+SHARES = {2: 1.0, 3: 0.9, 4: 0.8, 5: 0.7}  # of the rollouts, which cost more with more players
 
 
 class GrandmasterAgent(NetworkSearch, MasterAgent):
@@ -70,7 +70,7 @@ class GrandmasterAgent(NetworkSearch, MasterAgent):
         """The best move's first action, and its mean value. It stops once that is settled."""
         results, value = np.zeros((len(moves), 0)), np.nan
         players = int(observation[Observation.place("seated")].sum())
-        rollouts = self.simulations * min(1, ROOMY / players) / STAGES
+        rollouts = self.simulations * SHARES[players] / STAGES
         for _ in range(STAGES):
             if (moves[:, 0] == moves[0, 0]).all():
                 break
