@@ -96,7 +96,7 @@ strength() {
 # The pocket task's NFSP needs: pip install open_spiel dm-tree
 baselines() {
     local budget task
-    for budget in two-player-v1:2000000 four-player-v1:500000 unseen-cards-v0:500000; do
+    for budget in two-player-v1:2000000 four-player-v1:2000000 unseen-cards-v0:500000; do
         task=${budget%:*}
         python results/baselines.py "$task" "$(sized "${budget#*:}")" 5
         python results/baselines.py "$task" 0 0
