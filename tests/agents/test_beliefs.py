@@ -10,7 +10,7 @@ from pandaspin_agents.neural.checkpoints import BELIEFS, critic_to_bytes, load_c
 from pandaspin_agents.search.beliefs import LOG_ODDS, Beliefs, shipped_beliefs, uniform_redeals
 from pandaspin_agents.search.grandmaster import GrandmasterAgent
 from pandaspin_env import BatchEnv, Edition, Game
-from pandaspin_env.constants import NONE, OBSERVATION_SIZE, Position
+from pandaspin_env.constants import OBSERVATION_SIZE, Position
 
 HOUSE, HOLDERS = Edition.house(), Position.place("hidden")
 
@@ -18,7 +18,7 @@ HOUSE, HOLDERS = Edition.house(), Position.place("hidden")
 def positions_of(games, seen):
     shown = uniform_redeals(*seen, len(games), HOUSE, np.random.default_rng(0))
     shown.games[:] = games
-    shown.play(np.full(len(games), NONE))
+    shown.show()
     return shown.positions
 
 

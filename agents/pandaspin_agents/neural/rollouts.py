@@ -3,7 +3,7 @@
 import numpy as np
 
 from pandaspin_env import Edition
-from pandaspin_env.constants import ACTIONS, MAX_PLAYERS, OBSERVATION_SIZE, Position
+from pandaspin_env.constants import ACTIONS, MAX_PLAYERS, NONE, OBSERVATION_SIZE, Position
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import misfit
@@ -24,6 +24,10 @@ class Rollouts:
 
     def play(self, actions: Array) -> None:
         play_all(self.games, self.edition.packed, actions, self.positions, self.masks, self.rewards)
+
+    def show(self) -> None:
+        """Fill in the positions of the games as they stand."""
+        self.play(np.full(len(self.games), NONE))
 
     def follow(self, policy: Policy) -> None:
         """One decision in each game, made from the observation of the seat to move."""

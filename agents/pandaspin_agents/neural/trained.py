@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from pandaspin_env import Edition
-from pandaspin_env.constants import NONE
 from pandaspin_env.typing import Array, Bytes, FilePath
 
 from ..policy import NetworkAgent, tempered
@@ -68,7 +67,7 @@ class TrainedAgent(NetworkAgent):
         for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
             # The critic may need the hidden cards, so it is shown redeals of them.
             rollouts = Rollouts(observation, mask, np.arange(REDEALS), self.edition)
-            rollouts.play(np.full(REDEALS, NONE))
+            rollouts.show()
             values[row] = rollouts.values(critic).mean()
         return values
 

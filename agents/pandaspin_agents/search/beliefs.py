@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from pandaspin_env import Edition
-from pandaspin_env.constants import NONE
 from pandaspin_env.formats.arguments import SEEDS
 from pandaspin_env.typing import Bytes
 
@@ -44,7 +43,7 @@ def uniform_redeals(
 ) -> Rollouts:
     """With their positions filled in."""
     redeals = Rollouts(observation, mask, rng.integers(SEEDS, size=count), edition)
-    redeals.play(np.full(count, NONE))
+    redeals.show()
     return redeals
 
 
