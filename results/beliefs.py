@@ -14,8 +14,8 @@ import numpy as np
 import torch
 
 from pandaspin_agents import make
-from pandaspin_agents.compiled.redeals import new_games
-from pandaspin_agents.compiled.seat_holdings import seat_holdings
+from pandaspin_agents.compiled.features.seat_holdings import seat_holdings
+from pandaspin_agents.compiled.rollouts.redeals import new_games
 from pandaspin_agents.neural.checkpoints import BELIEFS, critic_to_bytes
 from pandaspin_agents.search.beliefs import LOG_ODDS, shipped_beliefs, uniform_redeals
 from pandaspin_env import BatchEnv, Edition, describe_moves

@@ -5,17 +5,24 @@ import copy
 import numpy as np
 import pytest
 
-from pandaspin_agents.compiled.afterstates import afterstates
-from pandaspin_agents.compiled.matchups import Matchup
-from pandaspin_agents.compiled.move_ratings import UNIT
-from pandaspin_agents.compiled.seat_holdings import (
+from pandaspin_agents.compiled.features.matchups import Matchup
+from pandaspin_agents.compiled.features.move_ratings import UNIT
+from pandaspin_agents.compiled.features.seat_holdings import (
     MATCHUP,
     SeatHolding,
     before_the_deal,
     seat_holdings,
 )
-from pandaspin_agents.compiled.splits import BETS_MADE, SAFE, WEAK, Tallies, split_twice, tally
-from pandaspin_agents.compiled.tactics import FIRST, Tactics
+from pandaspin_agents.compiled.features.splits import (
+    BETS_MADE,
+    SAFE,
+    WEAK,
+    Tallies,
+    split_twice,
+    tally,
+)
+from pandaspin_agents.compiled.features.tactics import FIRST, Tactics
+from pandaspin_agents.compiled.rollouts.afterstates import afterstates
 from pandaspin_agents.neural.move_network import rows_of
 from pandaspin_env import BatchEnv, Edition
 from pandaspin_env.constants import Context, Holding, MoveRow, Position

@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 
 from pandaspin_agents import make
-from pandaspin_agents.compiled.abilities import ability_worth
+from pandaspin_agents.compiled.heuristic.abilities import ability_utility
 from pandaspin_env import IllegalMoveError, Move
 from pandaspin_env.formats.names import ABILITY_NAMES
 from pandaspin_env.game.telling import opening, play_and_tell
@@ -93,7 +93,7 @@ def test_a_refusal_names_the_further_bets_that_it_allows(ability):
 def test_the_heuristic_rates_it_and_answers_its_questions(ability):
     games, _ = used(ability)
     state = games[1]._state
-    assert math.isfinite(ability_worth(state, state.standing, 4))
+    assert math.isfinite(ability_utility(state, state.standing, 4))
     heuristic = make("heuristic", 0, games[0].edition)
     for game in games[:-1]:
         assert heuristic.choose(game) in game.legal_moves()
@@ -146,7 +146,7 @@ def test_a_member_with_no_handler_fails_loudly():
         ):
             pytest.raises(NotImplementedError, use).match("'nap' has no entry")
         pytest.raises(KeyError, game.svg).match("nap")
-        with pytest.raises(NotImplementedError, match="no worth"):
+        with pytest.raises(NotImplementedError, match="no utility"):
             make("heuristic", 0, game.edition).choose(game)
         game.play(OFFERING[1])
         pytest.raises(NotImplementedError, game.play, OFFERING[2]).match("no rule")

@@ -10,7 +10,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_agents import CheckpointError, make
-from pandaspin_agents.compiled.seat_holdings import seat_holdings
+from pandaspin_agents.compiled.features.seat_holdings import seat_holdings
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_agents.neural.move_network import rows_of
 from pandaspin_agents.neural.trained import TrainedAgent

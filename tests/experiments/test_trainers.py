@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_agents import CheckpointError, make
-from pandaspin_agents.compiled.seat_features import SeatRow, seat_rows
+from pandaspin_agents.compiled.features.seat_features import SeatRow, seat_rows
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import BatchEnv, Edition, Game, load_records
 from pandaspin_env.constants import OBSERVATION_SIZE, VALUE_NAMES

@@ -1,6 +1,6 @@
 """One stacked position in which any ability can be used, and has something to do."""
 
-from pandaspin_agents.compiled.seat_features import seat_rows
+from pandaspin_agents.compiled.features.seat_features import seat_rows
 from pandaspin_env import Edition, Game
 from support.stacking import dealt
 

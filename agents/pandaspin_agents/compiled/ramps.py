@@ -4,7 +4,7 @@ from pandaspin_env.engine.jit.compiler import entry
 from pandaspin_env.engine.jit.primitives import unsigned
 from pandaspin_env.typing import Array, Bytes
 
-from .sparse import byte
+from .layers.sparse import byte
 
 
 @entry

@@ -9,8 +9,8 @@ import numpy as np
 from pandaspin_env import Edition
 from pandaspin_env.typing import Array, Bytes
 
-from ..compiled.seat_features import SeatRow, seat_rows
-from ..compiled.seat_holdings import SEAT_SIZE, before_the_deal, seat_holdings
+from ..compiled.features.seat_features import SeatRow, seat_rows
+from ..compiled.features.seat_holdings import SEAT_SIZE, before_the_deal, seat_holdings
 from .architecture import Stored
 from .network import Layer, Ramps, dense, layer_tensors, read_layers, read_ramps
 from .sparse_inputs import SparseInputs

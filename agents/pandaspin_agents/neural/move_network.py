@@ -12,9 +12,9 @@ from pandaspin_env.envs.editions import Blocks, as_blocks
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import misfit
-from ..compiled.move_ratings import UNIT, Rating, rate_moves
-from ..compiled.sparse import Groups
-from ..compiled.tactics import Tactics, count_cards
+from ..compiled.features.move_ratings import UNIT, Rating, rate_moves
+from ..compiled.features.tactics import Tactics, count_cards
+from ..compiled.layers.sparse import Groups
 from ..policy import tempered
 from .architecture import Stored
 from .network import Layer, Ramps, layer_tensors, read_layers, read_ramps

@@ -7,7 +7,7 @@ from pandaspin_env.constants import ACTIONS, MAX_PLAYERS, NONE, OBSERVATION_SIZE
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import misfit
-from ..compiled.redeals import new_games, play_all, redeal_all, steps_to_observer
+from ..compiled.rollouts.redeals import new_games, play_all, redeal_all, steps_to_observer
 from .architecture import Critic, Policy
 
 

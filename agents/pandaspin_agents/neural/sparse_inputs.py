@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from pandaspin_env.typing import Array
 
-from ..compiled.sparse import TERM
+from ..compiled.layers.sparse import TERM
 from .network import Ramps
 
 # Every int8, at the place that its byte has as a number.

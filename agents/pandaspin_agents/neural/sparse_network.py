@@ -1,4 +1,4 @@
-"""Dense layers over the ramps of int8 rows, computed by `compiled.sparse`."""
+"""Dense layers over the ramps of int8 rows, computed by `compiled.layers.sparse`."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 
 from pandaspin_env.typing import Array, Bytes
 
-from ..compiled.sparse import BLOCK, SHAPE, Groups, Packed, Room, backward, forward
+from ..compiled.layers.sparse import BLOCK, SHAPE, Groups, Packed, Room, backward, forward
 from .network import Layer
 from .sparse_inputs import SparseInputs
 

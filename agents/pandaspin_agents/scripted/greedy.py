@@ -5,7 +5,7 @@ import numpy as np
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import Agent, misfit
-from ..compiled.greedy import greedy_actions
+from ..compiled.heuristic.greedy import greedy_actions
 
 
 class GreedyAgent(Agent):

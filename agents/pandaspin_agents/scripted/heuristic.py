@@ -8,7 +8,7 @@ from pandaspin_env.formats.arguments import SEEDS
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import Agent, misfit, one_hot
-from ..compiled.search import search_actions
+from ..compiled.rollouts.search import search_actions
 
 
 class HeuristicAgent(Agent):

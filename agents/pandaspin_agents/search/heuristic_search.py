@@ -11,7 +11,7 @@ from pandaspin_env.formats.arguments import whole
 from pandaspin_env.typing import FilePath
 
 from ..base import Assessment, one_hot
-from ..compiled.search import winning_chances
+from ..compiled.rollouts.search import winning_chances
 from ..observations import as_rows
 from ..scripted.heuristic import HeuristicAgent
 

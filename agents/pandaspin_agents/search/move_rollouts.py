@@ -6,7 +6,7 @@ from pandaspin_env import Edition, Moves, describe_moves
 from pandaspin_env.constants import MAX_PLAYERS, OBSERVATION_SIZE, Position
 from pandaspin_env.typing import Array, Bytes
 
-from ..compiled.redeals import play_moves, steps_to_observer
+from ..compiled.rollouts.redeals import play_moves, steps_to_observer
 from ..neural.critic import HoldingCritic
 from ..neural.move_network import MoveNetwork
 

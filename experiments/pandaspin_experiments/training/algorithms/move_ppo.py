@@ -19,8 +19,12 @@ from torch import Tensor, nn
 from torch.nn.functional import huber_loss
 
 from pandaspin_agents import advantages
-from pandaspin_agents.compiled.afterstates import Afterstates, afterstates
-from pandaspin_agents.compiled.seat_holdings import SeatHolding, before_the_deal, seat_holdings
+from pandaspin_agents.compiled.features.seat_holdings import (
+    SeatHolding,
+    before_the_deal,
+    seat_holdings,
+)
+from pandaspin_agents.compiled.rollouts.afterstates import Afterstates, afterstates
 from pandaspin_agents.neural.move_network import rows_of
 from pandaspin_env.constants import OBSERVATION_SIZE
 from pandaspin_env.typing import Array

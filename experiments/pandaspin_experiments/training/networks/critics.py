@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from pandaspin_agents.compiled.seat_features import SeatRow, seat_rows
+from pandaspin_agents.compiled.features.seat_features import SeatRow, seat_rows
 from pandaspin_agents.neural.critic import SeatCritic
 from pandaspin_agents.neural.inputs import ramps
 from pandaspin_agents.neural.network import Network

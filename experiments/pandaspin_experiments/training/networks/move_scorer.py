@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from pandaspin_agents import CheckpointError
-from pandaspin_agents.compiled.matchups import Matchup
-from pandaspin_agents.compiled.move_ratings import UNIT, Rating
-from pandaspin_agents.compiled.seat_holdings import SEAT_SIZE, SeatHolding
-from pandaspin_agents.compiled.tactics import Tactics
+from pandaspin_agents.compiled.features.matchups import Matchup
+from pandaspin_agents.compiled.features.move_ratings import UNIT, Rating
+from pandaspin_agents.compiled.features.seat_holdings import SEAT_SIZE, SeatHolding
+from pandaspin_agents.compiled.features.tactics import Tactics
 from pandaspin_agents.neural.checkpoints import architecture_of
 from pandaspin_agents.neural.critic import HoldingCritic
 from pandaspin_agents.neural.inputs import ramps_of
@@ -71,7 +71,7 @@ CONTEXT_EDGES = HOLDING_EDGES | {
     "pile": (0, 2, 20),
     **dict.fromkeys(("dealt", "show_out_cap"), (0, 14)),
 }
-RATING_EDGES = dict.fromkeys(("worth", "shed"), (-72, -24, 0, 24, 72)) | {"risk": (0, 6, 12, 24)}
+RATING_EDGES = dict.fromkeys(("utility", "shed"), (-72, -24, 0, 24, 72)) | {"risk": (0, 6, 12, 24)}
 SEAT_EDGES = HOLDING_EDGES | {
     **dict.fromkeys(("players", "steps", "standing_length", "standing_width"), (0, 1, 2, 3, 4, 5)),
     "standing_top": (0, 3, 5, 7, 9, 10, 11, 12, 13),

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pandaspin_agents.compiled.sparse import Groups
+from pandaspin_agents.compiled.layers.sparse import Groups
 from pandaspin_agents.neural.network import Layer, Ramps
 from pandaspin_agents.neural.sparse_inputs import SparseInputs
 from pandaspin_agents.neural.sparse_network import SparseNetwork

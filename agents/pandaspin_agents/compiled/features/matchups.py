@@ -43,7 +43,7 @@ def match_up(state: State, edition: PackedEdition, rows: Bytes, first: int) -> N
     """Fill in each seat's matchup, which begins at `first`. A row begins with its holding."""
     contests, tallies = blank(Contests), blank(Tallies)
     for seat in range(state.players):
-        enter(state, edition, seat, contests.best[seat], opened(rows[seat, first:], Matchup))
+        best_bets(state, edition, seat, contests.best[seat], opened(rows[seat, first:], Matchup))
     for seat in range(state.players):
         matchup = opened(rows[seat, first:], Matchup)
         for contest in range(CONTESTS):
@@ -61,7 +61,9 @@ def match_up(state: State, edition: PackedEdition, rows: Bytes, first: int) -> N
 
 
 @kernel
-def enter(state: State, edition: PackedEdition, seat: int, best: Array, matchup: Matchup) -> None:
+def best_bets(
+    state: State, edition: PackedEdition, seat: int, best: Array, matchup: Matchup
+) -> None:
     supply, hand, bet = blank(Supply), state.hands[seat], state.standing
     values = stock_all(supply, state, edition, hand)
     for shape, like in enumerate(SHAPES):

@@ -25,10 +25,10 @@ from .rivals import (
     best_bomb,
     bomb_chance,
     element_chance,
+    estimate_topped,
     highest,
-    size_up,
+    model_rivals,
     stock_all,
-    weigh,
 )
 from .splits import COUNTS, SHAPES, Tallies, split_twice, tally, tops_of
 
@@ -60,9 +60,9 @@ def count_cards(
     for game in range(len(counts)):
         if counts[game] > 1 and read(observations[game], edition, state):
             rivals, tallies = blank(Rivals), blank(Tallies)
-            size_up(state, edition, rivals)
+            model_rivals(state, edition, rivals)
             for like in SHAPES:
-                weigh(state, rivals, like)
+                estimate_topped(state, rivals, like)
                 for bet in range(like, like + tops_of(like)):
                     tallies.of[bet] = tally(rivals.topped[LATER, bet])
             bombed = 0 if state.forbidden else in_units(bomb_chance(rivals))
@@ -111,7 +111,7 @@ def describe_bet(
     if KIND[bet] == Kind.BOMB:
         tactics.topped = UNIT * (bomb > bet)
         return
-    weigh(state, rivals, like)
+    estimate_topped(state, rivals, like)
     tactics.topped = in_units(rivals.topped[NOW, bet])
     standing, state.standing = state.standing, bet
     beating, state.standing = beating_tops(state), standing

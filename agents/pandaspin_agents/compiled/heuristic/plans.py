@@ -1,6 +1,6 @@
-"""What a hand is worth: it is split into the bets that shed it best.
+"""A hand's utility: it is split into the bets that shed it best.
 
-Worths are roughly in points. They were tuned by self-play.
+Utilities are roughly in points. They were tuned by self-play.
 """
 
 import numpy as np
@@ -37,7 +37,7 @@ SHOWING_OUT = 0.85
 SHOWING_OUT_A_CARD = 0.24
 
 
-class Outlook(Threats):
+class Assessment(Threats):
     """The threats to the tricks to come, and how the race stands."""
 
     card: float = array(dtype=np.float32)
@@ -53,26 +53,28 @@ class Hand(Record):
 
 
 @kernel
-def survey(state: State, edition: PackedEdition, outlook: Outlook) -> None:
-    """Fill in a blank outlook for the seat to move."""
+def assess(state: State, edition: PackedEdition, assessment: Assessment) -> None:
+    """Fill in a blank assessment for the seat to move."""
     shortest, longest = edition.hand_size, 0
     for opponent in range(state.players):
         if opponent != state.seat and not state.shown_out[opponent]:
-            add_threats(state, edition, opponent, False, outlook)
+            add_threats(state, edition, opponent, False, assessment)
             cards = hand_size(state, opponent)
             shortest, longest = min(shortest, cards), max(longest, cards)
-    outlook.card = CARD + HURRY / max(shortest, 1)
-    outlook.panda = HUNGRY_PANDA if state.tile == Tile.HUNGRY else SPINNING_PANDA
-    outlook.empty_hand = SHOWING_OUT + SHOWING_OUT_A_CARD * min(longest, edition.show_out_cap)
+    assessment.card = CARD + HURRY / max(shortest, 1)
+    assessment.panda = HUNGRY_PANDA if state.tile == Tile.HUNGRY else SPINNING_PANDA
+    assessment.empty_hand = SHOWING_OUT + SHOWING_OUT_A_CARD * min(longest, edition.show_out_cap)
 
 
 @kernel
-def hand_worth(edition: PackedEdition, outlook: Outlook, cards: Cards, blue: Cards) -> float:
-    """The worth of holding these cards, if those in `blue` are blue."""
+def hand_utility(
+    edition: PackedEdition, assessment: Assessment, cards: Cards, blue: Cards
+) -> float:
+    """The utility of holding these cards, if those in `blue` are blue."""
     if is_empty(cards):
-        return outlook.empty_hand
+        return assessment.empty_hand
     hand = blank(Hand)
-    worth = outlook.card * count(cards) + ELEMENT * count(among(cards, ELEMENTS))
+    utility = assessment.card * count(cards) + ELEMENT * count(among(cards, ELEMENTS))
     for card in each(without(cards, ELEMENTS)):
         up = int(has(blue, card))
         value, copies = edition.value[up, card], edition.copies[up, card]
@@ -80,30 +82,30 @@ def hand_worth(edition: PackedEdition, outlook: Outlook, cards: Cards, blue: Car
         hand.loose[value] += copies == 1
         if up == BLUE:
             hand.blue |= int(copies > 0) << value
-            worth += WATER * edition.water[up, card] + symbols_worth(edition, outlook, card)
-    return worth + plan_worth(outlook, hand)
+            utility += WATER * edition.water[up, card] + symbols_utility(edition, assessment, card)
+    return utility + plan_utility(assessment, hand)
 
 
 @kernel
-def symbols_worth(edition: PackedEdition, outlook: Outlook, card: int) -> float:
+def symbols_utility(edition: PackedEdition, assessment: Assessment, card: int) -> float:
     return (
         BAMBOO * edition.bamboo[card]
-        + outlook.panda * edition.pandas[card]
+        + assessment.panda * edition.pandas[card]
         + FIRE * edition.fires[card]
     )
 
 
 @kernel
-def plan_worth(outlook: Outlook, hand: Hand) -> float:
+def plan_utility(assessment: Assessment, hand: Hand) -> float:
     """From the top down: a value is played whole, or begins a run or a formation of pairs."""
     for low in range(VALUES - 1, -1, -1):
-        best = hand.best[low + 1] + set_worth(outlook, hand, low, hand.copies[low])
+        best = hand.best[low + 1] + set_utility(assessment, hand, low, hand.copies[low])
         for width in range(1, 3):
             left_over, top = 0.0, low
             while top < min(TWO, low + MAX_RUN) and gives(hand, top, width):
-                left_over += set_worth(outlook, hand, top, hand.copies[top] - width)
+                left_over += set_utility(assessment, hand, top, hand.copies[top] - width)
                 if top > low:
-                    stretch = bet_worth(outlook, hand, low, top - low + 1, width)
+                    stretch = bet_utility(assessment, hand, low, top - low + 1, width)
                     best = max(best, stretch + left_over + hand.best[top + 1])
                 top += 1
         hand.best[low] = best
@@ -116,14 +118,14 @@ def gives(hand: Hand, value: int, width: int) -> bool:
 
 
 @kernel
-def set_worth(outlook: Outlook, hand: Hand, value: int, copies: int) -> float:
+def set_utility(assessment: Assessment, hand: Hand, value: int, copies: int) -> float:
     if copies == 0:
         return 0.0
-    return BOMB if copies >= BOMB_WIDTH else bet_worth(outlook, hand, value, 1, copies)
+    return BOMB if copies >= BOMB_WIDTH else bet_utility(assessment, hand, value, 1, copies)
 
 
 @kernel
-def bet_worth(outlook: Outlook, hand: Hand, low: int, length: int, width: int) -> float:
+def bet_utility(assessment: Assessment, hand: Hand, low: int, length: int, width: int) -> float:
     """A beaten bet is shed all the same if it holds a blue card."""
     beaten = BEATEN_BLUE if hand.blue >> low & (1 << length) - 1 else BEATEN_WHITE
-    return SAFE_BET + beaten * risk(outlook, LOWEST[length, width] + low)
+    return SAFE_BET + beaten * risk(assessment, LOWEST[length, width] + low)

@@ -27,7 +27,7 @@ ALL_CARDS = set_of(range(CARDS))
 JUST = np.array([set_of([card]) for card in range(CARDS)])
 
 
-class Pile(Record):
+class CardSet(Record):
     cards: Array = array(WORDS)
 
 
@@ -39,7 +39,7 @@ def next_payment(state: State, edition: PackedEdition, kept: Cards) -> bool:
     """
     tried = unpick(state, kept)
     while True:
-        options = blank(Pile)
+        options = blank(CardSet)
         add_next_cards(state, edition, options.cards)
         card = first(among(options.cards, ALL_CARDS if tried == NONE else after(tried)))
         if card != NONE:
@@ -72,11 +72,11 @@ def legal_cards(state: State) -> tuple[int, int]:
 
 
 @kernel
-def best_target(state: State, worth: Array) -> int:
-    """The legal `target` action whose seat has the most of `worth`; the nearest on a tie."""
+def best_target(state: State, utility: Array) -> int:
+    """The legal `target` action whose seat has the most of `utility`; the nearest on a tie."""
     best, most = NONE, 0
     for steps in range(1, state.players):
-        amount = worth[clockwise(state, state.seat, steps)]
+        amount = utility[clockwise(state, state.seat, steps)]
         if has(state.legal, FIRST_TARGET + steps - 1) and (best == NONE or amount > most):
             best, most = FIRST_TARGET + steps - 1, amount
     return best

@@ -14,19 +14,24 @@ from pandaspin_env.engine.rules.edition import PackedEdition
 from pandaspin_env.engine.rules.state import Question, State
 from pandaspin_env.typing import Array, Bytes
 
-from .heuristic import answer_worth
-from .payments import just
-from .plans import Outlook, hand_worth, survey
-from .threats import Threats, risk
-from .turn_ratings import element_worth, in_this_trick, losing_worth, shedding_worth
+from ..heuristic.choice import answer_utility
+from ..heuristic.payments import just
+from ..heuristic.plans import Assessment, assess, hand_utility
+from ..heuristic.threats import Threats, risk
+from ..heuristic.turn_ratings import (
+    element_utility,
+    in_this_trick,
+    losing_utility,
+    shedding_utility,
+)
 
-UNIT = 24  # in an int8, for a worth of 1 or a certainty
+UNIT = 24  # in an int8, for a utility of 1 or a certainty
 
 
 class Rating(Record):
-    """Worths are less that of the present hand. A move by the variant has no rating."""
+    """Utilities are less that of the present hand. A move by the variant has no rating."""
 
-    worth: int = field((), "Of the move", MOST, -MOST)
+    utility: int = field((), "Of the move", MOST, -MOST)
     shed: int = field((), "Of the hand that a bet leaves", MOST, -MOST)
     risk: int = field((), "The chance that the bet is beaten", UNIT)
 
@@ -39,16 +44,16 @@ def rate_moves(
     edition, state, first = opened(packed, PackedEdition), blank(State), 0
     for game in range(len(counts)):
         if read(observations[game], edition, state):
-            outlook, threats = blank(Outlook), blank(Threats)
-            survey(state, edition, outlook)
-            in_this_trick(state, edition, outlook, threats)
-            now = hand_worth(edition, outlook, state.hands[state.seat], state.blue)
+            assessment, threats = blank(Assessment), blank(Threats)
+            assess(state, edition, assessment)
+            in_this_trick(state, edition, assessment, threats)
+            now = hand_utility(edition, assessment, state.hands[state.seat], state.blue)
             for row in range(first, first + counts[game]):
                 rating, action = opened(rows[row, MOVE_SIZE:], Rating), signed(actions[row, 0])
                 if state.question == Question.PAY or is_declaration(state, action):
-                    rate_bet(state, edition, outlook, threats, actions[row], now, rating)
+                    rate_bet(state, edition, assessment, threats, actions[row], now, rating)
                 elif not is_variant(state, action):
-                    rating.worth = scaled(other_worth(state, edition, outlook, action) - now)
+                    rating.utility = scaled(other_utility(state, edition, assessment, action) - now)
         first += counts[game]
 
 
@@ -56,7 +61,7 @@ def rate_moves(
 def rate_bet(
     state: State,
     edition: PackedEdition,
-    outlook: Outlook,
+    assessment: Assessment,
     threats: Threats,
     actions: Array,
     now: float,
@@ -66,8 +71,8 @@ def rate_bet(
     state.declared, laid = bet_made(state, actions)
     add_all(laid, state.picked)
     left = without(state.hands[state.seat], state.picked)
-    shed = hand_worth(edition, outlook, left, state.blue)
-    rating.worth = scaled(shedding_worth(state, edition, outlook, threats, shed) - now)
+    shed = hand_utility(edition, assessment, left, state.blue)
+    rating.utility = scaled(shedding_utility(state, edition, assessment, threats, shed) - now)
     rating.shed = scaled(shed - now)
     rating.risk = scaled(risk(threats, state.declared))
     clear(state.picked)
@@ -88,12 +93,14 @@ def bet_made(state: State, actions: Array) -> tuple[int, tuple[int, int]]:
 
 
 @kernel
-def other_worth(state: State, edition: PackedEdition, outlook: Outlook, action: int) -> float:
+def other_utility(
+    state: State, edition: PackedEdition, assessment: Assessment, action: int
+) -> float:
     if state.question != Question.TURN:
-        return answer_worth(state, edition, outlook, action)
+        return answer_utility(state, edition, assessment, action)
     if action == PASS:
-        return losing_worth(state, edition, outlook, (0, 0))
-    return element_worth(state, edition, outlook, action)
+        return losing_utility(state, edition, assessment, (0, 0))
+    return element_utility(state, edition, assessment, action)
 
 
 @kernel
@@ -109,5 +116,5 @@ def is_variant(state: State, action: int) -> bool:
 
 
 @kernel
-def scaled(worth: float) -> int:
-    return clipped(round(worth * UNIT))
+def scaled(utility: float) -> int:
+    return clipped(round(utility * UNIT))

@@ -18,8 +18,8 @@ from pandaspin_env.engine.rules.state import Question, State, in_play, stack
 from pandaspin_env.envs.editions import Blocks, as_blocks
 from pandaspin_env.typing import Array, Bytes
 
+from ..features.seat_holdings import SEAT_SIZE, before_the_deal, describe_seats, read_position
 from .redeals import make_move
-from .seat_holdings import SEAT_SIZE, before_the_deal, describe_seats, read_position
 
 
 class Afterstates(NamedTuple):

@@ -24,9 +24,9 @@ from pandaspin_env.engine.rules.payment import needs_ability
 from pandaspin_env.engine.rules.state import State, heralds, pile_size
 from pandaspin_env.typing import Array
 
-from .abilities import ability_worth
+from .abilities import ability_utility
 from .payments import just, next_payment
-from .plans import Outlook, hand_worth, symbols_worth
+from .plans import Assessment, hand_utility, symbols_utility
 from .threats import Threats, add_threats, risk
 
 LEAD = 0.93
@@ -40,62 +40,68 @@ WORST = -1e9
 
 
 class Ratings(Record):
-    """For each legal action, its worth and the cards that its bet goes on to pick."""
+    """For each legal action, its utility and the cards that its bet goes on to pick."""
 
-    worth: Array = array(ACTIONS, dtype=np.float32)
+    utility: Array = array(ACTIONS, dtype=np.float32)
     cards: Array = array(ACTIONS, WORDS)
 
 
 @kernel
-def rate_turn(state: State, edition: PackedEdition, outlook: Outlook, ratings: Ratings) -> None:
+def rate_turn(
+    state: State, edition: PackedEdition, assessment: Assessment, ratings: Ratings
+) -> None:
     hand, threats, declared = state.hands[state.seat], blank(Threats), state.declared
-    in_this_trick(state, edition, outlook, threats)
+    in_this_trick(state, edition, assessment, threats)
     for word in range(ACTION_WORDS):
         for bit in bits(state.legal[word]):
             action = word * WORD + bit
             if action >= FIRST_BET:
                 state.declared = action - FIRST_BET
                 while next_payment(state, edition, (0, 0)):
-                    worth = payment_worth(state, edition, outlook, threats)
-                    keep_best(ratings, action, worth, among(state.picked, hand))
+                    utility = payment_utility(state, edition, assessment, threats)
+                    keep_best(ratings, action, utility, among(state.picked, hand))
             elif action == PASS:
-                ratings.worth[action] = losing_worth(state, edition, outlook, (0, 0))
+                ratings.utility[action] = losing_utility(state, edition, assessment, (0, 0))
             elif action == HERALDS:
                 spent = heralds(state, hand)
-                worth = hand_worth(edition, outlook, without(hand, spent), state.blue)
-                ratings.worth[action] = worth + HERALD_AS_BAMBOO * count(spent)
+                utility = hand_utility(edition, assessment, without(hand, spent), state.blue)
+                ratings.utility[action] = utility + HERALD_AS_BAMBOO * count(spent)
             elif action < CARDS:
-                ratings.worth[action] = element_worth(state, edition, outlook, action)
+                ratings.utility[action] = element_utility(state, edition, assessment, action)
     state.declared = declared
 
 
 @kernel
-def rate_payments(state: State, edition: PackedEdition, outlook: Outlook, ratings: Ratings) -> None:
+def rate_payments(
+    state: State, edition: PackedEdition, assessment: Assessment, ratings: Ratings
+) -> None:
     """Rate each next card by the best payment that it leads to."""
     threats, kept = blank(Threats), (state.picked[0], state.picked[1])
-    in_this_trick(state, edition, outlook, threats)
+    in_this_trick(state, edition, assessment, threats)
     while next_payment(state, edition, kept):
         card = first(without(state.picked, kept))
         rest = without(without(state.picked, kept), just(card))
-        keep_best(ratings, card, payment_worth(state, edition, outlook, threats), rest)
+        keep_best(ratings, card, payment_utility(state, edition, assessment, threats), rest)
 
 
 @kernel
-def keep_best(ratings: Ratings, action: int, worth: float, cards: Cards) -> None:
-    if worth > ratings.worth[action]:
-        ratings.worth[action] = worth
+def keep_best(ratings: Ratings, action: int, utility: float, cards: Cards) -> None:
+    if utility > ratings.utility[action]:
+        ratings.utility[action] = utility
         ratings.cards[action, 0], ratings.cards[action, 1] = cards[0], cards[1]
 
 
 @kernel
-def in_this_trick(state: State, edition: PackedEdition, outlook: Outlook, threats: Threats) -> None:
+def in_this_trick(
+    state: State, edition: PackedEdition, assessment: Assessment, threats: Threats
+) -> None:
     """The threats from those who have not passed."""
     usual = not state.inverted
     for seat in range(state.players):
         usual &= state.in_trick[seat] != 0 or state.shown_out[seat] != 0
     if usual:
         for bet in range(len(threats.ways)):
-            threats.ways[bet] = outlook.ways[bet]
+            threats.ways[bet] = assessment.ways[bet]
         return
     for opponent in range(state.players):
         if opponent != state.seat and state.in_trick[opponent]:
@@ -103,60 +109,66 @@ def in_this_trick(state: State, edition: PackedEdition, outlook: Outlook, threat
 
 
 @kernel
-def payment_worth(
-    state: State, edition: PackedEdition, outlook: Outlook, threats: Threats
+def payment_utility(
+    state: State, edition: PackedEdition, assessment: Assessment, threats: Threats
 ) -> float:
     """The declared bet, paid with the picked cards: it wins the trick, or it is beaten."""
     left = without(state.hands[state.seat], state.picked)
-    shed = hand_worth(edition, outlook, left, state.blue)
-    return shedding_worth(state, edition, outlook, threats, shed)
+    shed = hand_utility(edition, assessment, left, state.blue)
+    return shedding_utility(state, edition, assessment, threats, shed)
 
 
 @kernel
-def shedding_worth(
-    state: State, edition: PackedEdition, outlook: Outlook, threats: Threats, shed: float
+def shedding_utility(
+    state: State, edition: PackedEdition, assessment: Assessment, threats: Threats, shed: float
 ) -> float:
-    """As `payment_worth`, given the worth of the hand that the bet leaves."""
+    """As `payment_utility`, given the utility of the hand that the bet leaves."""
     bet, picked = state.declared, (state.picked[0], state.picked[1])
     left = without(state.hands[state.seat], picked)
-    won = shed + lead_worth(count(left))
+    won = shed + lead_utility(count(left))
     if KIND[bet] == Kind.BOMB:
         return won
     returning = not overlaps(union(picked, state.laid[state.seat]), state.blue)
-    lost = STAYING_IN + (losing_worth(state, edition, outlook, picked) if returning else shed)
+    lost = STAYING_IN + (losing_utility(state, edition, assessment, picked) if returning else shed)
     chance = risk(threats, bet)
-    worth = chance * lost + (1 - chance) * won
+    utility = chance * lost + (1 - chance) * won
     for card in each(among(picked, state.blue)):
-        worth += CASHING * symbols_worth(edition, outlook, card)
+        utility += CASHING * symbols_utility(edition, assessment, card)
     if is_empty(heralds(state, state.picked)):
-        return worth + FORCED_OFFER * needs_ability(state, bet)
+        return utility + FORCED_OFFER * needs_ability(state, bet)
     if state.ability == Ability.SCARE or state.ability == Ability.BURY:
         sure = won if state.ability == Ability.SCARE else shed + STAYING_IN
-        return worth + chance * max(sure - lost, 0.0) / (state.players - 1)
-    return worth + max(ability_worth(state, bet, count(left)), 0.0)
+        return utility + chance * max(sure - lost, 0.0) / (state.players - 1)
+    return utility + max(ability_utility(state, bet, count(left)), 0.0)
 
 
 @kernel
-def losing_worth(state: State, edition: PackedEdition, outlook: Outlook, picked: Cards) -> float:
+def losing_utility(
+    state: State, edition: PackedEdition, assessment: Assessment, picked: Cards
+) -> float:
     """The hand after laying these white cards and passing. Cheap ones come back better."""
     hand, laid = state.hands[state.seat], state.laid[state.seat]
     if overlaps(laid, state.blue):
-        return hand_worth(edition, outlook, without(hand, picked), state.blue)
-    return hand_worth(edition, outlook, union(hand, laid), union(union(picked, laid), state.blue))
+        return hand_utility(edition, assessment, without(hand, picked), state.blue)
+    return hand_utility(
+        edition, assessment, union(hand, laid), union(union(picked, laid), state.blue)
+    )
 
 
 @kernel
-def element_worth(state: State, edition: PackedEdition, outlook: Outlook, card: int) -> float:
+def element_utility(
+    state: State, edition: PackedEdition, assessment: Assessment, card: int
+) -> float:
     left, drawn = (
         without(state.hands[state.seat], just(card)),
         min(edition.element_draw, pile_size(state)),
     )
     if is_empty(left) and drawn > 0:
-        return DRAWN_CARD * drawn + lead_worth(drawn)
-    worth = hand_worth(edition, outlook, left, state.blue)
-    return worth + DRAWN_CARD * drawn + lead_worth(count(left) + drawn)
+        return DRAWN_CARD * drawn + lead_utility(drawn)
+    utility = hand_utility(edition, assessment, left, state.blue)
+    return utility + DRAWN_CARD * drawn + lead_utility(count(left) + drawn)
 
 
 @kernel
-def lead_worth(cards: int) -> float:
+def lead_utility(cards: int) -> float:
     return LEAD + LATE_LEAD / max(cards, 1)

@@ -17,7 +17,7 @@ SLIGHT = 0.05
 
 
 @kernel
-def ability_worth(state: State, bet: int, cards_left: int) -> float:
+def ability_utility(state: State, bet: int, cards_left: int) -> float:
     """Of the ability, after making this bet."""
     ability = state.ability
     if ability == Ability.GRAZE:
@@ -41,4 +41,4 @@ def ability_worth(state: State, bet: int, cards_left: int) -> float:
         return SLIGHT
     if ability == Ability.MATCH or ability == Ability.EXTEND or ability == NONE:
         return 0.0
-    raise NotImplementedError("the ability has no worth in `ability_worth`")
+    raise NotImplementedError("the ability has no utility in `ability_utility`")

@@ -27,8 +27,8 @@ from pandaspin_env.engine.rules.payment import Supply, dry_values, payable_tops,
 from pandaspin_env.engine.rules.state import State, hidden
 from pandaspin_env.typing import Array
 
+from ..heuristic.threats import WIDEST, Belief, form_belief
 from .splits import tops_of
-from .threats import WIDEST, Guess, make_guess
 
 LATER, NOW = range(2)  # in a trick to come, and in this one
 SURE = 0.999
@@ -50,7 +50,7 @@ class Rivals(Record):
     each: Array = array(MAX_PLAYERS - 1, Rival.nbytes, dtype=np.int8)
     unseen: Array = array(WORDS)
     topped: Array = array(2, BETS, dtype=np.float32)  # in kind, LATER and NOW
-    weighed: Array = array(BETS, dtype=np.int8)  # by the lowest bet of a shape
+    estimated: Array = array(BETS, dtype=np.int8)  # by the lowest bet of a shape
 
 
 @kernel
@@ -83,32 +83,32 @@ def highest(tops: int) -> int:
 
 
 @kernel
-def size_up(state: State, edition: PackedEdition, rivals: Rivals) -> None:
+def model_rivals(state: State, edition: PackedEdition, rivals: Rivals) -> None:
     """Fill in blank rivals of the seat to move."""
     add_all(unseen(state, edition, state.seat), rivals.unseen)
     for seat in range(state.players):
         if seat != state.seat and not state.shown_out[seat]:
-            rival, guess = opened(rivals.each[rivals.count], Rival), blank(Guess)
+            rival, belief = opened(rivals.each[rivals.count], Rival), blank(Belief)
             supply, unknown = opened(rivals.each[rivals.count], Supply), count(hidden(state, seat))
             public = among(state.hands[seat], state.public)
             rival.seat, rival.in_trick = seat, state.in_trick[seat]
             rival.values = stock_all(supply, state, edition, public) + unknown
             rival.bomb, rival.share = best_bomb(supply), unknown / max(count(rivals.unseen), 1)
-            make_guess(state, edition, seat, guess)
+            form_belief(state, edition, seat, belief)
             for value in range(VALUES):
-                chances = guess.at_least[count(among(rivals.unseen, OF_RANK[value]))]
+                chances = belief.at_least[count(among(rivals.unseen, OF_RANK[value]))]
                 for width in range(WIDEST + 1):
-                    missing = max(width - guess.copies[value], 0)
+                    missing = max(width - belief.copies[value], 0)
                     rival.holds[width, value] = chances[missing] * (missing <= unknown)
             rivals.count += 1
 
 
 @kernel
-def weigh(state: State, rivals: Rivals, like: int) -> None:
+def estimate_topped(state: State, rivals: Rivals, like: int) -> None:
     """Fill in `topped` for the shape whose lowest bet is `like`, unless that is done."""
-    if rivals.weighed[like]:
+    if rivals.estimated[like]:
         return
-    rivals.weighed[like], bets = True, tops_of(like)
+    rivals.estimated[like], bets = True, tops_of(like)
     later, now = rivals.topped[LATER, like : like + bets], rivals.topped[NOW, like : like + bets]
     for index in range(rivals.count):
         rival, pays = opened(rivals.each[index], Rival), blank(Chances).of

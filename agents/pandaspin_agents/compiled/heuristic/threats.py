@@ -16,7 +16,7 @@ from pandaspin_env.typing import Array
 WIDEST = 4
 LONGEST = np.array([0, 5, 3, 1, 1])  # by width. Larger bets are taken to be safe.
 
-EAGERNESS = 1.28  # how much one way to beat a bet counts
+THREAT_WEIGHT = 1.28  # how much one way to beat a bet counts
 WATER_FILLS = 0.38  # the chance that a water symbol fills a gap in a run
 
 
@@ -24,7 +24,7 @@ class Threats(Record):
     ways: Array = array(BETS, dtype=np.float32)  # how many bets can be expected to beat this one
 
 
-class Guess(Record):
+class Belief(Record):
     """What one opponent may hold."""
 
     copies: Array = array(VALUES)  # in their public cards
@@ -36,7 +36,7 @@ class Guess(Record):
 @kernel
 def risk(threats: Threats, bet: int) -> float:
     """The chance that the bet is beaten."""
-    pressure = EAGERNESS * threats.ways[bet]
+    pressure = THREAT_WEIGHT * threats.ways[bet]
     return pressure / (1 + pressure)
 
 
@@ -45,8 +45,8 @@ def add_threats(
     state: State, edition: PackedEdition, opponent: int, downward: bool, threats: Threats
 ) -> None:
     """Count the bets that an opponent may beat each bet with; `downward`, under `invert`."""
-    guess = blank(Guess)
-    make_guess(state, edition, opponent, guess)
+    belief = blank(Belief)
+    form_belief(state, edition, opponent, belief)
     for width in range(1, WIDEST + 1):
         for length in range(1, LONGEST[width] + 1):
             lows, ways = VALUES if length == 1 else TWO - length + 1, 0.0
@@ -55,29 +55,29 @@ def add_threats(
                 threats.ways[LOWEST[length, width] + low] += ways
                 chance = 1.0
                 for value in range(low, low + length):
-                    chance *= guess.holds[width, value]
+                    chance *= belief.holds[width, value]
                 ways += chance
 
 
 @kernel
-def make_guess(state: State, edition: PackedEdition, opponent: int, guess: Guess) -> None:
+def form_belief(state: State, edition: PackedEdition, opponent: int, belief: Belief) -> None:
     for card in each(among(state.hands[opponent], state.public)):
         up = side(state, card)
-        guess.copies[edition.value[up, card]] += edition.copies[up, card]
-        guess.water += edition.water[up, card]
+        belief.copies[edition.value[up, card]] += edition.copies[up, card]
+        belief.water += edition.water[up, card]
 
     unknown = unseen(state, edition, state.seat)
     share = count(hidden(state, opponent)) / max(count(unknown), 1)
-    guess.at_least[0, 0] = 1
+    belief.at_least[0, 0] = 1
     for cards in range(SUITS):
-        before = guess.at_least[cards]
-        guess.at_least[cards + 1, 0] = 1
+        before = belief.at_least[cards]
+        belief.at_least[cards + 1, 0] = 1
         for held in range(1, WIDEST + 1):
-            guess.at_least[cards + 1, held] = share * before[held - 1] + (1 - share) * before[held]
+            belief.at_least[cards + 1, held] = share * before[held - 1] + (1 - share) * before[held]
 
     for value in range(VALUES):
-        chances = guess.at_least[count(among(unknown, OF_RANK[value]))]
+        chances = belief.at_least[count(among(unknown, OF_RANK[value]))]
         for width in range(1, WIDEST + 1):
-            missing = max(width - guess.copies[value], 0)
-            dry, wet = chances[missing], chances[max(missing - guess.water, 0)]
-            guess.holds[width, value] = dry + WATER_FILLS * (wet - dry)
+            missing = max(width - belief.copies[value], 0)
+            dry, wet = chances[missing], chances[max(missing - belief.water, 0)]
+            belief.holds[width, value] = dry + WATER_FILLS * (wet - dry)

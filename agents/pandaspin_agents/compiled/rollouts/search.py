@@ -18,17 +18,17 @@ from pandaspin_env.engine.rules.state import Question, State
 from pandaspin_env.engine.rules.turns import take_action
 from pandaspin_env.typing import Array, Bytes
 
-from .heuristic import best_action, rate
-from .turn_ratings import Ratings
+from ..heuristic.choice import best_action, rate
+from ..heuristic.turn_ratings import Ratings
 
 CANDIDATES = 6
 MARGIN = 1.0  # an action rated this far below the best is not tried
-TRUST = 0.06  # the chance of winning that a unit of the heuristic's rating stands for
+PRIOR_WEIGHT = 0.06  # the chance of winning that a unit of the heuristic's rating stands for
 SHARPNESS = 0.3  # of the chance of winning, in the scores at a round's end
 LONGEST_ROUND = 2000  # actions. Only an edition that lets a round go on for ever meets it.
 
 
-class Race(Record):
+class Candidates(Record):
     """The actions still being tried, best first."""
 
     size: int
@@ -81,12 +81,12 @@ def simulate(
     seed: int,
     state: State,
 ) -> float:
-    """The mover's prospects after the action and the rest of the round, in one redeal."""
+    """The mover's chance of winning after the action and the rest of the round, in one redeal."""
     copy_record(root, state)
     redeal(state, edition, root.seat, seed)
     follow(state, edition, ratings, action)
     play_out(state, edition, scratch)
-    return prospects(state, root.seat)
+    return win_chance(state, root.seat)
 
 
 @kernel
@@ -94,47 +94,50 @@ def search(
     root: State, edition: PackedEdition, ratings: Ratings, scratch: Ratings, seed: int, budget: int
 ) -> int:
     """Successive halving: each stage has an equal share of the budget, and drops the worse half."""
-    race, state = blank(Race), blank(State)
-    enter(root, ratings, race)
-    race.seed = seed
-    stages = 1 + (race.size > 2) + (race.size > 4)
-    while race.size > 1:
-        for _ in range(max(1, budget // stages // race.size)):
-            race.seed, race.deals = next_seed(race.seed), race.deals + 1
-            for place in range(race.size):
-                action = race.actions[place]
-                race.wins[place] += simulate(
-                    root, edition, ratings, scratch, action, race.seed, state
+    candidates, state = blank(Candidates), blank(State)
+    shortlist(root, ratings, candidates)
+    candidates.seed = seed
+    stages = 1 + (candidates.size > 2) + (candidates.size > 4)
+    while candidates.size > 1:
+        for _ in range(max(1, budget // stages // candidates.size)):
+            candidates.seed, candidates.deals = next_seed(candidates.seed), candidates.deals + 1
+            for place in range(candidates.size):
+                action = candidates.actions[place]
+                candidates.wins[place] += simulate(
+                    root, edition, ratings, scratch, action, candidates.seed, state
                 )
-        rank(race, ratings)
-        race.size = (race.size + 1) // 2
-    return race.actions[0]
+        rank(candidates, ratings)
+        candidates.size = (candidates.size + 1) // 2
+    return candidates.actions[0]
 
 
 @kernel
-def enter(root: State, ratings: Ratings, race: Race) -> None:
+def shortlist(root: State, ratings: Ratings, candidates: Candidates) -> None:
     rest = blank(State).legal
     for word in range(ACTION_WORDS):
         rest[word] = root.legal[word]
-    least = ratings.worth[best_action(rest, ratings)] - MARGIN
+    least = ratings.utility[best_action(rest, ratings)] - MARGIN
     for _ in range(min(CANDIDATES, root.choices)):
         action = best_action(rest, ratings)
-        if ratings.worth[action] >= least:
+        if ratings.utility[action] >= least:
             remove(action, rest)
-            race.actions[race.size] = action
-            race.size += 1
+            candidates.actions[candidates.size] = action
+            candidates.size += 1
 
 
 @kernel
-def rank(race: Race, ratings: Ratings) -> None:
+def rank(candidates: Candidates, ratings: Ratings) -> None:
     """Sort by the rollouts, with the heuristic's rating as a prior against their noise."""
-    for stop in range(race.size - 1, 0, -1):
+    for stop in range(candidates.size - 1, 0, -1):
         for place in range(stop):
-            one, other = race.actions[place], race.actions[place + 1]
-            ahead = (race.wins[place + 1] - race.wins[place]) / race.deals
-            if ahead > TRUST * (ratings.worth[one] - ratings.worth[other]):
-                race.actions[place], race.actions[place + 1] = other, one
-                race.wins[place], race.wins[place + 1] = race.wins[place + 1], race.wins[place]
+            one, other = candidates.actions[place], candidates.actions[place + 1]
+            ahead = (candidates.wins[place + 1] - candidates.wins[place]) / candidates.deals
+            if ahead > PRIOR_WEIGHT * (ratings.utility[one] - ratings.utility[other]):
+                candidates.actions[place], candidates.actions[place + 1] = other, one
+                candidates.wins[place], candidates.wins[place + 1] = (
+                    candidates.wins[place + 1],
+                    candidates.wins[place],
+                )
 
 
 @kernel
@@ -156,7 +159,7 @@ def play_out(state: State, edition: PackedEdition, ratings: Ratings) -> None:
 
 
 @kernel
-def prospects(state: State, seat: int) -> float:
+def win_chance(state: State, seat: int) -> float:
     """The seat's chance of winning the game."""
     if state.winner != NONE:
         return 1.0 if state.winner == seat else 0.0
