@@ -18,7 +18,7 @@ from pandaspin_env.extras import require
 from pandaspin_env.typing import Array, Bytes
 
 from .base import Agent
-from .policy import NetworkAgent, tempered
+from .policy import Kind, NetworkAgent, tempered
 
 _MODULE = "torch.nn", "Module"
 _ALGORITHM = "stable_baselines3.common.base_class", "BaseAlgorithm"
@@ -77,7 +77,10 @@ class SB3Agent(TorchAgent):
     def __init__(self, policy: Any, seed: int | None, edition: Edition) -> None:
         super().__init__(policy, seed, edition)
         self.history = _history_of(policy)
-        self._scores_are_values = not hasattr(policy, "get_distribution")
+
+    @property
+    def kind(self) -> Kind:  # type: ignore[override]
+        return "policy" if hasattr(self.module, "get_distribution") else "action-values"
 
     def new_memory(self, count: int) -> Array | None:
         lstm = getattr(self.module, "lstm_actor", None)
@@ -95,7 +98,7 @@ class SB3Agent(TorchAgent):
             chances, state = policy.get_distribution(seen, tuple(state), going_on)
             memory[:] = torch.stack(state).permute(2, 0, 1, 3).cpu().numpy()
             return chances.distribution.logits
-        if not self._scores_are_values:
+        if self.kind == "policy":
             return policy.get_distribution(seen).distribution.logits
         if hasattr(policy, "quantile_net"):
             return policy.quantile_net(seen).mean(dim=1)
@@ -108,7 +111,7 @@ class SB3Agent(TorchAgent):
             return None
         if not len(masks):
             return np.zeros(0)
-        if self._scores_are_values:
+        if self.kind == "action-values":
             return self._logits(observations, masks, 0, history=history).max(axis=1)
         with _evaluating(self.module):
             values = self.module.predict_values(self._tensors(observations, masks, history))

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from pandaspin_env.typing import Array, Bytes
 from .base import Agent, Assessment, drawn, one_hot
 from .observations import as_rows
 
+Kind = Literal["policy", "action-values"]
+"""What a network's scores are: a policy's logits, or each action's expected return."""
+
 
 class NetworkAgent(Agent):
     """Plays the action that a network scores highest, or draws one if it has a temperature.
@@ -22,9 +25,9 @@ class NetworkAgent(Agent):
     A subclass writes `_logits`, and `_values` if it has a critic.
     """
 
+    kind: Kind = "policy"
     takes_temperature = True
     _temperature = 0.0
-    _scores_are_values = False  # as in Q-learning, whose softmax is no policy
 
     @property
     def temperature(self) -> float:
@@ -68,7 +71,7 @@ class NetworkAgent(Agent):
         return softmax(logits) if self._temperature else one_hot(logits.argmax(axis=1))
 
     def _opinion(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
-        if self._scores_are_values:
+        if self.kind == "action-values":  # their softmax is no policy
             return NetworkAgent._probabilities(self, observations, masks, **extras)
         return softmax(self._logits(observations, masks, self._temperature or 1, **extras))
 

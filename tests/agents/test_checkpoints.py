@@ -55,7 +55,7 @@ def test_no_damage_goes_unnoticed(tmp_path):
         whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]
         for at in [*range(0, header, 3), *range(header + 8, len(whole), 211)]
     ]
-    for damaged in [*zeroed, *flipped, whole.replace(b'format\\": 2', b'format\\": 1')]:
+    for damaged in [*zeroed, *flipped, whole.replace(b'format\\": 3', b'format\\": 1')]:
         with pytest.raises(CheckpointError):
             Checkpoint.load(written(tmp_path, damaged[: len(whole)]))
     with pytest.raises(CheckpointError, match="is damaged: its checksum does not match"):
@@ -113,7 +113,7 @@ def test_a_pickle_is_refused_without_being_run(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda tensors, note: note.update(format=3), "has format 3.*upgrade"),
+        (lambda tensors, note: note.update(format=4), "has format 4.*upgrade"),
         (lambda tensors, note: note.update(environment="pandaspin_v1"), "on 'pandaspin_v1'"),
         (lambda tensors, note: note.pop("edition"), "lacks 'edition'"),
         (lambda tensors, note: tensors.pop("policy.0.bias"), "lacks 'policy.0.bias'"),

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import safetensors
 import safetensors.numpy
 
 from pandaspin_env import PandaSpinError
-from pandaspin_env.errors import listed, shown
+from pandaspin_env.errors import listed, shown, unknown
 from pandaspin_env.typing import Array, FilePath
 
+from ..policy import Kind
 from .architecture import Architecture, Critic, Policy, Role, Stored
 from .critic import HoldingCritic, SeatCritic
 from .move_network import MoveNetwork
@@ -31,14 +32,14 @@ ARCHITECTURES: dict[str, type[Architecture]] = {
 }
 """The kinds of network, by the name that a checkpoint stores. Add an entry for a new kind."""
 
-FORMAT = 2
+FORMAT = 3
 ENVIRONMENT = "pandaspin_v0"
 FILE_NAME = "agent.safetensors"
 SHIPPED = Path(__file__).with_name("ppo.safetensors")
 MASTER = SHIPPED.with_name("master.safetensors")
 BELIEFS = SHIPPED.with_name("beliefs.safetensors")
 NOTE = "pandaspin"
-FACTS = {"algo": str, "samples": int, "edition": str, "fingerprint": str}
+FACTS = {"algo": str, "samples": int, "edition": str, "fingerprint": str, "kind": str}
 METHODS: dict[Role, str] = {"policy": "scores", "critic": "values"}
 # What reading raises when a file holds something else.
 MISFITS = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
@@ -59,6 +60,8 @@ class Checkpoint:
         samples: How many decisions it learned from.
         edition: The name of the edition that it was trained on.
         fingerprint: That edition's fingerprint.
+        kind: Whether the scores of `policy` are a "policy" or "action-values".
+        start_from: The name of the weights that its run began from, if any.
 
     Example:
         >>> Checkpoint.load(SHIPPED).algo
@@ -71,6 +74,15 @@ class Checkpoint:
     samples: int
     edition: str
     fingerprint: str
+    kind: Kind = "policy"
+    start_from: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind not in get_args(Kind):
+            raise CheckpointError(unknown("kind", self.kind, get_args(Kind)))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(_facts_before_format_3(state["algo"]) | state)
 
     @classmethod
     def load(cls, path: FilePath) -> "Checkpoint":
@@ -87,7 +99,9 @@ class Checkpoint:
             note, tensors = _read(file)
             policy = _network(file, "policy", note, tensors)
             critic = _network(file, "critic", note, tensors) if note["critic"] else None
-            return cls(policy, critic, **{name: kind(note[name]) for name, kind in FACTS.items()})
+            if note["format"] < 3:
+                note |= _facts_before_format_3(note["algo"])
+            return cls(policy, critic, **_facts(note))
 
     def to_bytes(self) -> bytes:
         """The content of its file.
@@ -95,8 +109,7 @@ class Checkpoint:
         Raises:
             CheckpointError: A network's class is not in `ARCHITECTURES`.
         """
-        facts = {name: kind(getattr(self, name)) for name, kind in FACTS.items()}
-        return _file_content(facts, {"policy": self.policy, "critic": self.critic})
+        return _file_content(_facts(vars(self)), {"policy": self.policy, "critic": self.critic})
 
 
 def critic_to_bytes(critic: Critic) -> bytes:
@@ -118,6 +131,18 @@ def architecture_of(network: object) -> str:
     raise CheckpointError(
         f"a {type(network).__name__} cannot be saved: its class is not in {__name__}.ARCHITECTURES"
     )
+
+
+def _facts(source: dict[str, Any]) -> dict[str, Any]:
+    start_from = source["start_from"] and str(source["start_from"])
+    return {name: as_type(source[name]) for name, as_type in FACTS.items()} | {
+        "start_from": start_from
+    }
+
+
+def _facts_before_format_3(algo: str) -> dict[str, Any]:
+    """Those formats record neither. Of their trainers, only `dmc` fitted action values."""
+    return {"kind": "action-values" if algo == "dmc" else "policy", "start_from": None}
 
 
 def _file_content(facts: dict[str, Any], networks: dict[Role, Architecture | None]) -> bytes:

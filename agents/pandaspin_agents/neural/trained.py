@@ -8,7 +8,7 @@ import numpy as np
 from pandaspin_env import Edition
 from pandaspin_env.typing import Array, Bytes, FilePath
 
-from ..policy import NetworkAgent, tempered
+from ..policy import Kind, NetworkAgent, tempered
 from .checkpoints import MASTER, SHIPPED, Checkpoint
 from .move_network import MoveNetwork
 from .rollouts import Rollouts
@@ -51,8 +51,8 @@ class TrainedAgent(NetworkAgent):
             self._warn_if_new()
 
     @property
-    def _scores_are_values(self) -> bool:  # type: ignore[override]
-        return self.checkpoint.critic is None  # dmc
+    def kind(self) -> Kind:  # type: ignore[override]
+        return self.checkpoint.kind
 
     def _logits(self, observations: Bytes, masks: Bytes, temperature: float) -> Array:
         policy = self.checkpoint.policy
@@ -60,10 +60,12 @@ class TrainedAgent(NetworkAgent):
             return policy.logits(observations, masks, self.edition, temperature)
         return tempered(policy.scores(observations, masks, self.edition), temperature)
 
-    def _values(self, observations: Bytes, masks: Bytes) -> Array:
+    def _values(self, observations: Bytes, masks: Bytes) -> Array | None:
         critic, values = self.checkpoint.critic, np.zeros(len(masks))
-        if critic is None:
+        if self.kind == "action-values":
             return self._logits(observations, masks, 0).max(axis=1).astype(float)
+        if critic is None:
+            return None
         for row, (observation, mask) in enumerate(zip(observations, masks, strict=True)):
             # The critic may need the hidden cards, so it is shown redeals of them.
             rollouts = Rollouts(observation, mask, np.arange(REDEALS), self.edition)

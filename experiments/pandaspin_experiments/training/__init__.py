@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from pandaspin_env.extras import require
 
+from .agent_files import agents_of
 from .options import TrainOptions
 
 if TYPE_CHECKING:
     from .arena import Arena
     from .run import Run
 
-__all__ = ["Arena", "Run", "TrainOptions", "train"]
+__all__ = ["Arena", "Run", "TrainOptions", "agents_of", "train"]
 
 LIBRARIES = ("torch", "sb3_contrib", "tensorboard", "psutil")
 

@@ -21,10 +21,16 @@ class Annealing:
     options: TrainOptions
     samples: int = 0
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
 
-    def after(self, samples: int, seconds: float) -> "Annealing":
+    def after(self, samples: int, seconds: float, cpu_seconds: float) -> "Annealing":
         """The moment that is so much later."""
-        return Annealing(self.options, self.samples + samples, self.seconds + seconds)
+        return Annealing(
+            self.options,
+            self.samples + samples,
+            self.seconds + seconds,
+            self.cpu_seconds + cpu_seconds,
+        )
 
     @property
     def progress(self) -> float:

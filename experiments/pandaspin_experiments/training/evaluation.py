@@ -19,7 +19,7 @@ from .annealing import Annealing
 from .options import TrainOptions
 
 LAST_EVALUATION = 5  # times the usual deals
-OWN_COLUMNS = ("samples", "seconds", "games", "format")
+OWN_COLUMNS = ("samples", "seconds", "cpu_seconds", "games", "format")
 Row = dict[str, float]
 """One evaluation: samples, seconds, games, NAME, NAME_low and NAME_high for each opponent, and
 each measure by its name."""
@@ -55,6 +55,8 @@ class Evaluator:
         deals = self.options.eval_deals * (LAST_EVALUATION if now.progress == 1 else 1)
         games, seed = int(deals * self.options.players), self.options.seed
         row = {"samples": now.samples, "seconds": round(now.seconds, 2), "games": games}
+        if not np.isnan(now.cpu_seconds):
+            row["cpu_seconds"] = round(now.cpu_seconds, 2)
         for name, opponent in self.opponents.items():
             with blaming(name):
                 opponent.reseed(seed)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from time import perf_counter
-from typing import Self
+from typing import Any, Self
 
 from pandaspin_agents import Agent, CheckpointError, make
 from pandaspin_agents.neural.architecture import Critic, Policy
@@ -140,7 +140,9 @@ class Monitor:
                 f"export must give a policy and a critic, or an Agent, not {shown(exported)}"
             )
         name, cards = self._edition.name, self._edition.fingerprint
-        return Checkpoint(*exported, self.options.algo_name, now.samples, name, cards)
+        kind: Any = "action-values" if self.options.algo == "dmc" else "policy"
+        start = self.options.start_from
+        return Checkpoint(*exported, self.options.algo_name, now.samples, name, cards, kind, start)
 
     def _save(self, now: Annealing) -> None:
         self._learner = self._exported(now)
@@ -150,5 +152,10 @@ class Monitor:
         self._saved_at = perf_counter()
 
     def _save_state(self, now: Annealing) -> None:
-        counters = {"samples": now.samples, "seconds": now.seconds, "rows": self._rows}
+        counters = {
+            "samples": now.samples,
+            "seconds": now.seconds,
+            "cpu_seconds": now.cpu_seconds,
+            "rows": self._rows,
+        }
         self._folder.save(self._inputs.as_state(self.options) | self._state() | counters)

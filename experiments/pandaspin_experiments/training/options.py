@@ -160,6 +160,11 @@ class TrainOptions(GameOptions):
         return as_text(self.algo)
 
     @property
+    def trainer_place(self) -> str | None:
+        """The module or file of a trainer of your own, or None for a built-in one."""
+        return self.algo_name.partition("(")[0].rpartition(":")[0] or None
+
+    @property
     def rivals(self) -> tuple[Rival, ...]:
         """The opponents, with the algorithm's default filled in."""
         return self.opponents or self.algorithm.opponents

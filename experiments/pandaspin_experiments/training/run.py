@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any, Self
 
 import numpy as np
@@ -162,7 +162,7 @@ class Run:
         for optimiser in self._optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = self.now.learning_rate
-        self._began = perf_counter()
+        self._began, self._cpu_began = perf_counter(), process_time()
         return self.now.progress < 1
 
     def tensor(self, array: Array) -> Tensor:
@@ -211,7 +211,10 @@ class Run:
         """
         samples = sum(self._ranks.gathered(whole("the samples of an update", samples, 0)))
         seconds = self._ranks.agreed(lambda: perf_counter() - self._began)
-        before, self.now = self.now, self.now.after(samples, seconds)
+        before, self.now = (
+            self.now,
+            self.now.after(samples, seconds, process_time() - self._cpu_began),
+        )
         self.note(samples_per_second=samples / seconds)
         metrics = {name: float(np.mean(values)) for name, values in self._notes.items()}
         self._notes.clear()
@@ -244,7 +247,9 @@ class Run:
                 "the saved run does not fit the trainer's model, so begin a new run: "
                 + " ".join(str(error).split())[:300]
             ) from None
-        self.now = self.now.after(saved["samples"], saved["seconds"])
+        self.now = self.now.after(
+            saved["samples"], saved["seconds"], saved.get("cpu_seconds", np.nan)
+        )
 
     def _need_model(self) -> None:
         if not self._attached:
