@@ -12,7 +12,7 @@ from pandaspin_experiments.tournaments import Tournament, tournament
 
 ROOT = Path(__file__).parents[2]
 STORED = Path(__file__).parent / "data" / "measurements-format-1"
-PUBLISH = runpy.run_path(str(ROOT / "results" / "publish.py"))
+PUBLISH = runpy.run_path(str(ROOT / "experiments/reproduce/publish.py"))
 PAGES = [
     page
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
@@ -25,7 +25,7 @@ def test_a_page_shows_the_committed_results(page):
     text = page.read_text(encoding="utf-8")
     assert PUBLISH["PLACE"].search(text)
     assert PUBLISH["NOT_MEASURED"] not in text
-    assert PUBLISH["refreshed"](text) == text, "run: python results/publish.py"
+    assert PUBLISH["refreshed"](text) == text, "run: python experiments/reproduce/publish.py"
 
 
 @pytest.mark.parametrize("name", ["tournament/results", "exploit", "algorithms", "mandates"])

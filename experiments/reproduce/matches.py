@@ -1,6 +1,6 @@
 """Measures single two-player matches, in groups that the manual shows as tables.
 
-python results/matches.py GROUP [SCALE]
+python experiments/reproduce/matches.py GROUP [SCALE]
 """
 
 import sys
@@ -18,7 +18,7 @@ from pandaspin_experiments.reporting.estimates import bounded_mean
 from pandaspin_experiments.studies import training_jobs
 from pandaspin_experiments.tournaments.matches import shares_won
 
-FILE, SEED = Path(__file__).with_name("matches.json"), 2029
+FILE, SEED = Path("results/matches.json"), 2029
 DEALS, SEARCHING_DEALS = 1250, 270
 EDITIONS = range(2_000_000, 2_000_010)  # no training uses these
 

@@ -1,7 +1,7 @@
 """Measures the pocket tasks.
 
-`python results/exact.py tasks [NAME ...]` solves them and exploits each built-in agent.
-`python results/exact.py speed` times the largest. It needs an idle machine.
+`python experiments/reproduce/exact.py tasks [NAME ...]` solves them and exploits each built-in agent.
+`python experiments/reproduce/exact.py speed` times the largest. It needs an idle machine.
 """
 
 import resource
@@ -21,7 +21,7 @@ from pandaspin_experiments import storage
 from pandaspin_experiments.exact import POCKETS, SmallGame
 from pandaspin_experiments.reporting.provenance import versions
 
-TASKS, SPEED = (Path(__file__).with_name(name) for name in ("exact.json", "exact-speed.json"))
+TASKS, SPEED = Path("results/exact.json"), Path("results/exact-speed.json")
 SMALLEST, *_, LARGEST = POCKETS
 AGENTS = [name for name in LADDER if name != "grandmaster"]  # that one would take hours
 ROUNDS = 20_000

@@ -1,4 +1,4 @@
-"""Rewrites the docs' figures from the files in this folder.
+"""Rewrites the docs' figures from the files in results/.
 
 A page marks a place with `<!-- results/NAME.json -->` and `<!-- end -->`, or with
 `baselines/TASK.json` for those in the package. A word after the file's name picks one of the
@@ -19,7 +19,7 @@ from pandaspin_experiments.studies.exploit import Exploits
 from pandaspin_experiments.tournaments import Tournament
 from pandaspin_experiments.tournaments.report import milliseconds
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PLACE = re.compile(
     r"(<!-- ((?:results|baselines)/[\w-]+\.json) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL
 )
@@ -50,22 +50,6 @@ def saving(file):
         if share is not None
     ]
     return table(["table", "games saved"], *rows)
-
-
-def timing(file):
-    data = json.loads(file.read_text(encoding="utf-8"))
-    first = data["runs"][0]["seconds"]
-    rows = [
-        [
-            run["where"],
-            f"{run['seconds']:.1f}",
-            f"{first / run['seconds']:.2f}",
-            "yes" if run["same"] else "no",
-        ]
-        for run in data["runs"]
-    ]
-    scope = f"{' against '.join(data['agents'])}, {data['deals']} deals in {data['jobs']} jobs:\n\n"
-    return scope + table(["where", "seconds", "speed-up", "same results"], *rows)
 
 
 def by_players(file, shown):
@@ -176,7 +160,7 @@ def steps(file):
     return table(["Step", "CPU seconds", "Peak memory so far, GB"], *rows)
 
 
-VIEWS = {view.__name__: view for view in (saving, timing, ladder, effort, ablation)}
+VIEWS = {view.__name__: view for view in (saving, ladder, effort, ablation)}
 VIEWS |= {view.__name__: view for view in (pockets, exploited, steps)}
 VIEWS |= {view.__name__: view for view in (standings, strength, beliefs)}
 VIEWS |= {group: partial(matches, group) for group in ("master", "levels", "minutes")}

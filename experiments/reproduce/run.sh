@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Measures parts of results/ again, then rewrites the docs' tables and pictures from them.
 #
-#   results/reproduce.sh PART...        with no part, it lists them
-#   SCALE=10 results/reproduce.sh PART  a trial at a tenth of the size
+#   experiments/reproduce/run.sh PART...        with no part, it lists them
+#   SCALE=10 experiments/reproduce/run.sh PART  a trial at a tenth of the size
 #
 # Finished jobs are kept in runs/reproduce, so a part that is interrupted goes on where it stopped.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 PATH="$PWD/.venv/bin:$PATH"
 SCALE=${SCALE:-1}
 
@@ -69,12 +69,12 @@ master() {
 }
 
 beliefs() {
-    for step in train measure; do python results/beliefs.py "$step" "$SCALE"; done
+    for step in train measure; do python experiments/reproduce/beliefs.py "$step" "$SCALE"; done
 }
 
 ladder() {
     for agent in heuristic search ppo champion master grandmaster; do
-        python results/ladder.py "$agent" "$SCALE"
+        python experiments/reproduce/ladder.py "$agent" "$SCALE"
     done
 }
 
@@ -84,13 +84,13 @@ round-robin() {
 }
 
 matches() {
-    for group in master levels; do python results/matches.py "$group" "$SCALE"; done
+    for group in master levels; do python experiments/reproduce/matches.py "$group" "$SCALE"; done
 }
 
 strength() {
     pandaspin bench --parts strength --minutes "$(python -c "print(1 / $SCALE)")" \
         --out results/strength.json
-    python results/matches.py minutes "$SCALE"
+    python experiments/reproduce/matches.py minutes "$SCALE"
 }
 
 # The pocket tasks' NFSP needs: pip install open_spiel dm-tree
@@ -98,8 +98,8 @@ baselines() {
     local task samples
     for task in two-player-v1 four-player-v1 unseen-cards-v0 pocket-small-v0 pocket-medium-v0; do
         [[ $task == pocket-* ]] && samples=200000 || samples=2000000
-        python results/baselines.py "$task" "$(sized $samples)" 5
-        python results/baselines.py "$task" 0 0
+        python experiments/reproduce/baselines.py "$task" "$(sized $samples)" 5
+        python experiments/reproduce/baselines.py "$task" 0 0
     done
 }
 
@@ -122,16 +122,12 @@ mandates() {
     measure mandates study mandates --agent master --deals "$(sized 400)"
 }
 
-cluster() {
-    python results/time_cluster.py "$(sized 10000)"
-}
-
 exact() {
-    python results/exact.py tasks
+    python experiments/reproduce/exact.py tasks
 }
 
 exact-speed() {
-    python results/exact.py speed
+    python experiments/reproduce/exact.py speed
 }
 
 notebooks() {
@@ -140,9 +136,9 @@ notebooks() {
 }
 
 parts="weights master beliefs ladder round-robin matches strength baselines tournament exploit"
-parts+=" mandates cluster notebooks ablation exact exact-speed"
+parts+=" mandates notebooks ablation exact exact-speed"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done
 for part in "$@"; do "$part"; done
-python results/publish.py
+python experiments/reproduce/publish.py

@@ -1,6 +1,6 @@
 """Trains the network that weighs `grandmaster`'s redeals, and measures what it gains.
 
-    python results/beliefs.py train|measure [SCALE]
+    python experiments/reproduce/beliefs.py train|measure [SCALE]
 
 The network learns to tell true deals from uniform redeals, which gives each redeal's odds. Then two
 searches choose a move, one with those odds, and both moves are played out in the true deal.
@@ -25,7 +25,7 @@ from pandaspin_experiments.training.networks.move_scorer import Holdings
 from pandaspin_experiments.training.networks.muon import optimisers
 from pandaspin_experiments.training.networks.ragged import Ragged
 
-FILE, SEED = Path(__file__).with_name("beliefs.json"), 2030
+FILE, SEED = Path("results/beliefs.json"), 2030
 HIDDEN, STEPS, LEARNING_RATE, FAKES = (128, 64), 900, 0.006, 3
 GAMES = {2: 384, 3: 192, 4: 256, 5: 192}
 EDITIONS, GAMES_EACH = 12, 24  # random ones, besides the house edition

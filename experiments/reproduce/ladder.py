@@ -7,7 +7,7 @@ from pathlib import Path
 from pandaspin_experiments import storage
 from pandaspin_experiments.tournaments import tournament
 
-FILE, SEED = Path(__file__).with_name("ladder.json"), 2026
+FILE, SEED = Path("results/ladder.json"), 2026
 WORKERS = int(os.environ.get("WORKERS", 0)) or None
 # Deals, by the number of players: most are enough for 2 points either way, or 4 with a search.
 QUICK = {2: 2000, 3: 1200, 4: 800, 5: 600}

@@ -1,6 +1,6 @@
 """Trains and scores the baselines that ship in the package.
 
-    python results/baselines.py TASK SAMPLES SEEDS [METHOD ...] [--train-only]
+    python experiments/reproduce/baselines.py TASK SAMPLES SEEDS [METHOD ...] [--train-only]
 
 Runs that the package already holds, at this budget and with every score, are kept, so a rerun
 adds methods or seeds. To time a task on another processor, or after a change to a trainer,
@@ -35,7 +35,7 @@ from pandaspin_experiments.training import run, train
 from pandaspin_experiments.training.algorithms import ALGORITHMS, SELF
 from pandaspin_experiments.training.networks import move_scorer
 
-ROOT, RUNS = Path(__file__).parents[1], Path("runs/reproduce/baselines")
+ROOT, RUNS = Path(__file__).parents[2], Path("runs/reproduce/baselines")
 POINTS = 4  # of a curve, after the one at the start
 REFERENCES = ("greedy", "heuristic", "ppo", "master")
 PROCESSORS = {"AMD EPYC (family 25, model 1)": "AMD EPYC (Zen 3)"}
@@ -74,7 +74,7 @@ def with_history(task, samples, seed):
 
 
 def nfsp(task, samples, seed):
-    return runpy.run_path(ROOT / "results/nfsp.py")["learn"](task, samples, seed)
+    return runpy.run_path(Path(__file__).with_name("nfsp.py"))["learn"](task, samples, seed)
 
 
 def trained(task, name, samples, seed):
