@@ -5,11 +5,9 @@ import json
 import os
 import secrets
 import shutil
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -18,7 +16,6 @@ from pandaspin_env import PandaSpinError, SettingError
 
 LOCK = ".lock"
 UNFINISHED = ".pandaspin-unfinished-"  # how the name of each of our temporary files begins
-READER_SECONDS = 3  # how long a named pipe is given to find its reader
 
 
 class DamagedError(PandaSpinError):
@@ -80,66 +77,65 @@ def check_writable(path: Path) -> None:
         raise PermissionError(f"cannot write {path}: it is read-only")
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary path to write. Once that is on disk in full, it becomes `path`'s content.
+def write(path: Path, content: str | bytes) -> None:
+    """Write a whole file, which takes an old one's place only once it is on disk in full.
 
-    A link stays a link to the same file. A pipe or a device is written to, and stays what it is.
+    Text is UTF-8. A link stays a link to the same file. A pipe or a device is written to.
 
     Raises:
         OSError: `path` is a folder or cannot be written. An old file is then still whole.
     """
+    # A name from the command line may hold a byte that is not UTF-8.
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     check_writable(path)
-    # /dev/stdout is a link to whatever the shell opened, which may be a file to append to.
-    stream = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
-    stream |= path.exists() and not path.is_file()
-    with _explained(path), (_streamed if stream else _swapped)(path) as temporary:
-        yield temporary
+    with _explained(path):
+        # /dev/stdout is a link to whatever the shell opened, which may be a file to append to.
+        stream = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/"))
+        if stream or (path.exists() and not path.is_file()):
+            with path.open("ab") as file:
+                file.write(data)
+        else:
+            _replace(Path(os.path.realpath(path)), data)
 
 
-@contextmanager
-def _swapped(path: Path) -> Iterator[Path]:
-    target = Path(os.path.realpath(path))
+def write_beside(path: Path, content: bytes | Mapping[str, bytes]) -> Path:
+    """Write a file, or a folder of files by name, but never over other content.
+
+    Returns:
+        `path`; or if that holds something else, the first of NAME-2, NAME-3 and so on that is free
+        or already holds this.
+    """
+    files = {"": content} if isinstance(content, bytes) else content
+    suffix = path.suffix if isinstance(content, bytes) else ""
+    place, number = path, 1
+    while any(_holds_other(place / name, data) for name, data in files.items()):
+        number += 1
+        place = path.with_name(f"{path.name.removesuffix(suffix)}-{number}{suffix}")
+    for name, data in files.items():
+        if not (place / name).exists():
+            write(place / name, data)
+    return place
+
+
+def _holds_other(path: Path, data: bytes) -> bool:
+    return path.exists() and not (path.is_file() and path.read_bytes() == data)
+
+
+def _replace(target: Path, data: bytes) -> None:
     if target.is_symlink():
         raise OSError(errno.ELOOP, "its links go round in a circle")
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f"{UNFINISHED}{secrets.token_hex(6)}{path.suffix[:20]}")
+    temporary = target.with_name(f"{UNFINISHED}{secrets.token_hex(6)}")
     try:
-        yield temporary
-        with temporary.open("rb+") as file:
+        with temporary.open("wb") as file:
+            file.write(data)
+            file.flush()
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
-
-
-@contextmanager
-def _streamed(path: Path) -> Iterator[Path]:
-    with TemporaryDirectory() as folder:
-        temporary = Path(folder, path.name)
-        yield temporary
-        with temporary.open("rb") as source, open(path, "ab", opener=_once_read) as stream:
-            shutil.copyfileobj(source, stream)
-
-
-def _once_read(path: str, flags: int) -> int:
-    """Open a stream. The usual way would wait for ever on a pipe that nobody reads."""
-    if not Path(path).is_fifo():
-        return os.open(path, flags)
-    deadline = time.monotonic() + READER_SECONDS
-    while time.monotonic() < deadline:
-        try:
-            descriptor = os.open(path, flags | os.O_NONBLOCK)
-        except OSError as error:
-            if error.errno != errno.ENXIO:
-                raise
-            time.sleep(0.02)
-        else:
-            os.set_blocking(descriptor, True)
-            return descriptor
-    raise OSError(errno.ENXIO, "it is a pipe that no program is reading")
 
 
 @contextmanager
@@ -152,16 +148,8 @@ def _explained(path: Path) -> Iterator[None]:
         raise OSError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def write(path: Path, content: str | bytes) -> None:
-    """Write a whole file, as `replacing` does. Text is UTF-8."""
-    # A name from the command line may hold a byte that is not UTF-8.
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-    with replacing(path) as temporary:
-        temporary.write_bytes(data)
-
-
 def write_json(path: Path, data: Any) -> None:
-    """Write JSON data, as `replacing` does."""
+    """Write JSON data, as `write` does."""
     write(path, json.dumps(data, indent=1, allow_nan=False) + "\n")
 
 

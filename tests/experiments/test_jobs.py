@@ -148,7 +148,7 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(tmp_path, monkeypatch):
 
 
 class Blank:
-    savefig = staticmethod(lambda file: file.write_text("no picture"))
+    savefig = staticmethod(lambda file, format: file.write(b"no picture"))
 
 
 def test_only_missing_damaged_or_outdated_jobs_are_played_again(home, expected, monkeypatch):

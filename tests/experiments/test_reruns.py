@@ -44,7 +44,7 @@ class Lazy:
 
 
 class NoPicture:
-    savefig = staticmethod(lambda file: file.write_text("no picture"))
+    savefig = staticmethod(lambda file, format: file.write(b"no picture"))
 
 
 @pytest.fixture(autouse=True)

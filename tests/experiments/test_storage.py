@@ -48,7 +48,7 @@ def test_a_link_stays_a_link_and_a_file_keeps_its_permissions(tmp_path):
     assert (file.read_text(), file.stat().st_mode & 0o777) == ("caf\\udce9", 0o600)
 
 
-def test_a_pipe_is_written_to_or_refused_and_stays_a_pipe(tmp_path, monkeypatch):
+def test_a_pipe_is_written_to_and_stays_a_pipe(tmp_path):
     pipe, read = tmp_path / "pipe", []
     os.mkfifo(pipe)
     reader = threading.Thread(target=lambda: read.append(pipe.read_text()), daemon=True)
@@ -56,10 +56,6 @@ def test_a_pipe_is_written_to_or_refused_and_stays_a_pipe(tmp_path, monkeypatch)
     storage.write(pipe, "page" * 100_000)
     reader.join()
     assert read == ["page" * 100_000]
-
-    monkeypatch.setattr(storage, "READER_SECONDS", 0.05)
-    with pytest.raises(OSError, match="no program is reading"):
-        storage.write(pipe, "page")
     assert pipe.is_fifo()
 
 

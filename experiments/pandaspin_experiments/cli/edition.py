@@ -16,6 +16,7 @@ from pandaspin_env.render.views import card_of
 
 from ..exact.pockets import pocket_named
 from ..options import parse
+from ..reporting.markup import text_table
 from ..storage import write
 
 HEADER = """\
@@ -81,7 +82,7 @@ def describe(edition: Edition) -> str:
         title += f"\nIts deck has only {len(edition.deck)} cards: {' '.join(edition.deck)}"
     cards = (card_of(card, edition, 0) for card in range(len(RANK_OF)) if RANK_OF[card] == VALUES)
     elements = ((card.name, f"beats {card.beats}") for card in cards)
-    return "\n\n".join([title, _columns(rules), _columns(_cards(data)), _columns(elements)])
+    return "\n\n".join([title, *map(text_table, (rules, _cards(data), elements))])
 
 
 def _cards(data: dict[str, Any]) -> Iterable[Sequence[str]]:
@@ -91,9 +92,3 @@ def _cards(data: dict[str, Any]) -> Iterable[Sequence[str]]:
     for value in VALUE_NAMES:
         sides = (suit[value] for suit in data["blue"].values())
         yield (value, *animals.get(value, ("panda", "")), *sides)
-
-
-def _columns(rows: Iterable[Sequence[str]]) -> str:
-    rows = list(rows)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,12 +1,8 @@
 """The results of `solve` and of `exploit_exactly`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pandaspin_env.typing import FilePath
-
-from .. import storage
-from ..reporting.reports import FORMAT, Report, Row, Section
+from ..reporting.reports import Report, Row, Section
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,11 +21,9 @@ class Solution(Report):
         """The starter's, under best play."""
         return float(self.about["value"])
 
-    def save(self, folder: FilePath) -> None:
-        """As `Report.save`. `results.json` also has the value at its top level."""
-        super().save(folder)
-        file = Path(folder, "results.json")
-        storage.write_json(file, {"value": self.value} | storage.read_json(file, FORMAT))
+    def as_data(self) -> dict[str, Any]:
+        """The content of `results.json`, which also has the value at its top level."""
+        return {"value": self.value} | super().as_data()
 
     def plot(self) -> "Figure":
         """The exploitability of each part, as CFR+ went on."""

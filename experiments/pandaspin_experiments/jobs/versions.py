@@ -11,9 +11,9 @@ _ENV, _EXPERIMENTS = Path(pandaspin_env.__path__[0]), Path(__file__).parents[1]
 
 
 def code_fingerprint() -> str:
-    """A hash of the rules, the built-in agents with their weights, and the code that measures."""
-    measuring = (_EXPERIMENTS / "tournaments", _EXPERIMENTS / "studies")
-    return _hashed(_ENV / "engine", _ENV / "envs", Path(pandaspin_agents.__path__[0]), *measuring)
+    """A hash of the game, the built-in agents with their weights, and the code that measures."""
+    measuring = (_EXPERIMENTS / name for name in ("tournaments", "exact", "studies"))
+    return _hashed(_ENV, Path(pandaspin_agents.__path__[0]), *measuring)
 
 
 def trainer_fingerprint() -> str:

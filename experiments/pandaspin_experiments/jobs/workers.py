@@ -31,12 +31,11 @@ Finished = Generator[tuple[int, Any], None, None]
 
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 # loky would take the import of torch for a leak, and start the worker again.
-ROOMY = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**40)}
+NO_LEAK_CHECK = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**40)}
 CONNECT_SECONDS = 10
 LOOK_SECONDS = 5  # for workers that have joined
 FEEDER_SECONDS = 1  # it may be stuck on a pipe to a worker that was killed
 AHEAD = 2  # jobs handed out for each worker: enough to keep it busy, and few weights in flight
-DIED = "a worker died in the middle of a job: an agent may have crashed it, or memory ran out"
 
 
 class WorkerError(PandaSpinError):
@@ -58,17 +57,17 @@ def on_cores(works: Sequence[Work], workers: int) -> Finished:
         if sys.platform != "win32":
             resource_tracker.ensure_running()  # later, it would let Ctrl-C through to a worker
         pool = ProcessPoolExecutor(
-            workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | ROOMY
+            workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | NO_LEAK_CHECK
         )
 
-    def submit(parcel: bytes) -> Future[Any]:
+    def submit(pickled: bytes) -> Future[Any]:
         with _ctrl_c_deferred():  # this is where the pool starts its processes
-            return pool.submit(_perform, None, parcel)
+            return pool.submit(_perform, None, pickled)
 
     try:
         yield from _hand_out(works, submit, lambda: workers)
-    except BrokenExecutor:
-        raise WorkerError(DIED) from None
+    except BrokenExecutor as error:
+        raise _died(error) from None
     finally:
         with _ctrl_c_deferred():
             pool.shutdown(kill_workers=True)
@@ -113,20 +112,20 @@ def on_cluster(works: Sequence[Work], address: str) -> Finished:
         except (OSError, AttributeError):  # a closed client has no `scheduler`
             raise gone from None
 
-    with _hushed(), client:
+    with _dask_silenced(), client:
         if not workers():
             print("pandaspin: waiting for a worker to join the cluster", file=sys.stderr)
         submit = partial(client.get_executor(pure=False).submit, _perform, _version())
         try:
             yield from _hand_out(works, submit, workers)
-        except KilledWorker:
-            raise WorkerError(DIED) from None
+        except KilledWorker as error:
+            raise _died(error) from None
         except CancelledError:
             raise gone from None
 
 
 @contextmanager
-def _hushed() -> Iterator[None]:
+def _dask_silenced() -> Iterator[None]:
     """Dask warns of a checkpoint's size, and logs a traceback for a scheduler that has gone."""
 
     def plain(record: logging.LogRecord) -> bool:
@@ -165,14 +164,18 @@ def _hand_out(
         raise failure
 
 
+def _died(error: Exception) -> WorkerError:
+    return WorkerError(f"a worker died in the middle of a job. {' '.join(str(error).split())}")
+
+
 def _version() -> str:
     return code_fingerprint() + trainer_fingerprint()
 
 
-def _perform(code: str | None, parcel: bytes) -> Any:
+def _perform(code: str | None, pickled: bytes) -> Any:
     if code and code != _version():
         raise WorkerError("a worker runs another version of pandaspin: install this one on each")
-    work = cloudpickle.loads(parcel)
+    work = cloudpickle.loads(pickled)
     threadpool_limits(1)
     return work()
 

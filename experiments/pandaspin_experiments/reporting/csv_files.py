@@ -22,15 +22,16 @@ def as_columns(row: Mapping[str, Any]) -> dict[str, Any]:
 
 def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     """The text of a CSV file, with a heading."""
-    flat = [{key: _cell(value) for key, value in as_columns(row).items()} for row in rows]
+    flat = [as_columns(row) for row in rows]
+    heading = list({key: None for cells in flat for key in cells})
     text = io.StringIO()
-    writer = csv.DictWriter(text, list({key: None for cells in flat for key in cells}))
-    writer.writeheader()
-    writer.writerows(flat)
+    lines = [heading, *([cells.get(key) for key in heading] for cells in flat)]
+    csv.writer(text).writerows(map(_cell, line) for line in lines)
     return text.getvalue()
 
 
 def _cell(value: Any) -> Any:
     value = " ".join(map(str, value)) if isinstance(value, list) else value
     # A spreadsheet would run such a name as a formula.
-    return f"'{value}" if isinstance(value, str) and re.match(r"[=+\-@\t\r]", value) else value
+    formula = isinstance(value, str) and re.match(r"\s*[=+\-@\t\r]", value)
+    return f"'{value}" if formula else value

@@ -1,4 +1,4 @@
-"""Tables as Markdown and as LaTeX, in which a user's text stays text."""
+"""Tables as plain text, Markdown and LaTeX, in which a user's text stays text."""
 
 import html
 import re
@@ -19,6 +19,13 @@ _LATEX_WORDS = {
 def printable(text: str) -> str:
     """The text with its control characters and undecodable bytes written as escapes."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def text_table(rows: Iterable[Iterable[str]], indent: str = "") -> str:
+    """Columns of plain text, for a terminal."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join(indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def markdown_table(rows: Iterable[Iterable[object]], *, aligned: bool = False) -> str:

@@ -3,7 +3,8 @@
 They are those of Agarwal et al. (arXiv 2108.13264), for a single task.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -20,8 +21,7 @@ def interquartile_mean(runs: Sequence[Estimate]) -> Estimate:
 
     means, lows, highs = np.array(runs).T
     centre = float(trim_mean(means, 0.25))
-    resampled = trim_mean(_resampled(means, np.random.default_rng(0)), 0.25, axis=1)
-    low, high = np.percentile(resampled, [2.5, 97.5])
+    low, high = _bootstrap(partial(trim_mean, proportiontocut=0.25), means)
     deals = (means - lows).mean(), (highs - means).mean()
     below, above = np.hypot([centre - low, high - centre], deals).tolist()
     return Estimate(centre, max(centre - below, 0.0), min(centre + above, 1.0))
@@ -34,16 +34,21 @@ def improvement(ones: Sequence[float], others: Sequence[float]) -> Estimate:
     trials as the smaller side has runs, whose variance is the most that this share's can be.
     """
 
-    def share(first: Array, second: Array) -> Array:
+    def share(first: Array, second: Array, axis: int = -1) -> Array:
         return (1 + np.sign(first[..., :, None] - second[..., None, :])).mean(axis=(-2, -1)) / 2
 
-    rng, samples = np.random.default_rng(0), (np.array(ones), np.array(others))
-    low, high = np.percentile(share(*(_resampled(each, rng) for each in samples)), [2.5, 97.5])
+    samples = np.array(ones), np.array(others)
+    low, high = _bootstrap(share, *samples)
     found, pull = float(share(*samples)), Z**2 / min(len(ones), len(others))
     centre, half = found + pull / 2, np.sqrt(pull * found * (1 - found) + pull**2 / 4)
     least, most = np.clip([(centre - half) / (1 + pull), (centre + half) / (1 + pull)], 0, 1)
     return Estimate(found, float(min(low, least)), float(max(high, most)))
 
 
-def _resampled(values: Array, rng: np.random.Generator) -> Array:
-    return rng.choice(values, (RESAMPLES, len(values)))
+def _bootstrap(statistic: Callable[..., Array], *samples: Array) -> tuple[float, float]:
+    from scipy.stats import bootstrap
+
+    # scipy needs two values. A single run, given twice, resamples to itself as it should.
+    data = [np.resize(sample, max(len(sample), 2)) for sample in samples]
+    settings = {"method": "percentile", "random_state": np.random.default_rng(0)}
+    return bootstrap(data, statistic, n_resamples=RESAMPLES, **settings).confidence_interval

@@ -1,7 +1,10 @@
 """A measurement's results: tables of numbers that print, plot, and save as JSON and CSV."""
 
+import io
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -14,15 +17,12 @@ from pandaspin_env.typing import FilePath
 from .. import storage
 from .csv_files import as_columns, as_csv
 from .estimates import Estimate
-from .markup import markdown_table, markdown_text, printable
+from .markup import latex_table, markdown_table, markdown_text, printable, text_table
 
 if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
 
-__all__ = ["Report", "Row", "Section", "as_csv"]
-
-FORMAT = 1
 Row = dict[str, Any]
 
 
@@ -31,6 +31,7 @@ class Section(NamedTuple):
 
     title: str
     rows: Sequence[Sequence[str]] = ()
+    for_paper: bool = False
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,6 +44,7 @@ class Report(ABC):
     """
 
     kind: ClassVar[str]
+    format: ClassVar[int] = 1
     table_names: ClassVar[tuple[str, ...]] = ()
     about: dict[str, Any]
     tables: dict[str, list[Row]]
@@ -63,12 +65,14 @@ class Report(ABC):
             PandaSpinError: The file is missing or damaged, or holds another kind of results.
         """
         file = Path(path, "results.json") if Path(path).is_dir() else Path(path)
-        data = storage.read_json(file, FORMAT)
+        data = storage.read_json(file, cls.format)
         if data.get("kind") != cls.kind:
             raise SettingError(f"{file} does not hold the results of {cls.kind!r}")
         try:
             tables = {name: list(map(_read, rows)) for name, rows in data["tables"].items()}
             report = cls(data["about"], tables)
+            if data["format"] < cls.format:
+                report = report._upgraded(data["format"])
             report.markdown()  # which reads every field that is needed
         except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
             raise storage.DamagedError(f"{file} is damaged: {error!r}") from None
@@ -81,23 +85,22 @@ class Report(ABC):
             folder: It is made if it does not exist.
 
         Raises:
+            SettingError: The folder's `results.json` holds something else.
             OSError: A file cannot be written.
         """
         out = Path(folder)
+        if self._saved_before(out / "results.json"):
+            storage.discard(out, (f"{n}.csv" for n in self.table_names if n not in self.tables))
         storage.write_json(out / "results.json", self.as_data())
         for name, rows in self.tables.items():
-            storage.write(out / f"{name}.csv", as_csv([row | self._stamp() for row in rows]))
-        storage.discard(
-            out, (f"{name}.csv" for name in self.table_names if name not in self.tables)
-        )
+            storage.write(out / f"{name}.csv", as_csv([self._stamped(row) for row in rows]))
         storage.write(out / "results.md", self.markdown())
-        with storage.replacing(out / "plot.png") as file:
-            self.plot().savefig(file)
+        self._save_plot(out / "plot.png")
 
     def as_data(self) -> dict[str, Any]:
         """The content of `results.json`."""
         tables = {name: list(map(_written, rows)) for name, rows in self.tables.items()}
-        return {"format": FORMAT, "kind": self.kind, "about": self.about, "tables": tables}
+        return {"format": self.format, "kind": self.kind, "about": self.about, "tables": tables}
 
     def to_frame(self, table: str | None = None) -> "pandas.DataFrame":
         """One of the tables as a pandas data frame.
@@ -130,22 +133,41 @@ class Report(ABC):
     def markdown(self) -> str:
         """The printed tables, as Markdown."""
         blocks = []
-        for title, rows in self._sections():
+        for title, rows, _ in self._sections():
             cells = (map(markdown_text, row) for row in rows)
             blocks += [markdown_text(title), markdown_table(cells).rstrip()]
         return "\n\n".join(filter(None, blocks)) + "\n"
 
     def __repr__(self) -> str:
-        blocks = []
-        for title, rows in self._sections():
-            cells = [[printable(cell) for cell in row] for row in rows]
-            widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-            lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-            blocks.append("\n".join([printable(title), *lines]))
-        return "\n\n".join(blocks)
+        blocks = (
+            f"{printable(title)}\n{text_table(rows, '  ')}" for title, rows, _ in self._sections()
+        )
+        return "\n\n".join(block.rstrip() for block in blocks)
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
+
+    def _upgraded(self, stored_format: int) -> Self:
+        """The results of an older format, as the newest has them."""
+        return self
+
+    def _saved_before(self, file: Path) -> bool:
+        """Whether the file holds results of this kind. Other JSON data is not ours to replace."""
+        with suppress(OSError, json.JSONDecodeError, UnicodeError):
+            data = json.loads(file.read_bytes())
+            if isinstance(data, dict) and data.get("kind") == self.kind:
+                return True
+            raise SettingError(f"{file} holds other results: choose another folder")
+        return False
+
+    def _save_plot(self, file: Path) -> None:
+        picture = io.BytesIO()
+        self.plot().savefig(picture, format=file.suffix[1:])
+        storage.write(file, picture.getvalue())
+
+    def _stamped(self, row: Row) -> Row:
+        """A row keeps its own columns: a setting of the same name becomes `run_NAME`."""
+        return row | {f"run_{k}" if k in row else k: value for k, value in self._stamp().items()}
 
     def _stamp(self) -> Row:
         """What a CSV file's rows carry, so that they can be pooled with those of other runs."""
@@ -156,6 +178,22 @@ class Report(ABC):
             "edition": self.about["settings"]["edition"]["name"],
             "pandaspin": self.about["versions"]["pandaspin"],
         }
+
+
+class PaperReport(Report):
+    """Results that are also saved for a paper: the tables as LaTeX, and the plot as PDF."""
+
+    @classmethod
+    def files(cls) -> list[str]:
+        """As for the other reports, and `table.tex` and `plot.pdf`."""
+        return [*super().files(), "table.tex", "plot.pdf"]
+
+    def save(self, folder: FilePath) -> None:
+        """As the other reports, and for a paper `table.tex` and `plot.pdf`."""
+        super().save(folder)
+        tables = (latex_table(section.rows) for section in self._sections() if section.for_paper)
+        storage.write(Path(folder, "table.tex"), "\n".join(tables))
+        self._save_plot(Path(folder, "plot.pdf"))
 
 
 def _written(row: Row) -> Row:

@@ -1,20 +1,16 @@
 """Methods side by side on one task, summarised as Agarwal et al. advise (arXiv 2108.13264)."""
 
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pandaspin_env import SettingError
 from pandaspin_env.errors import unknown
-from pandaspin_env.typing import FilePath
 
-from .. import storage
 from ..reporting.estimates import Estimate
-from ..reporting.markup import latex_table
 from ..reporting.over_runs import improvement, interquartile_mean
-from ..reporting.reports import Report, Row, Section
+from ..reporting.reports import PaperReport, Row, Section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,16 +21,11 @@ EXPLOITABILITY = "exploitability"
 BASELINE, REFERENCE, YOURS = "baseline", "reference", "yours"
 
 
-class Comparison(Report):
+class Comparison(PaperReport):
     """Each method's runs on one task. Printing it shows their summary."""
 
     kind = "compare"
     table_names = ("runs", "curves")
-
-    @classmethod
-    def files(cls) -> list[str]:
-        """As for the other reports, and `table.tex` and `plot.pdf`."""
-        return [*super().files(), "table.tex", "plot.pdf"]
 
     @property
     def scores(self) -> dict[tuple[str, str], Estimate]:
@@ -56,13 +47,6 @@ class Comparison(Report):
             raise SettingError(unknown("method", name, self._ranked))
         one, two = ([row["value"].mean for row in self._runs(name)] for name in (method, other))
         return improvement(two, one) if self._exact else improvement(one, two)
-
-    def save(self, folder: FilePath) -> None:
-        """As the other reports, and for a paper `table.tex` and `plot.pdf`."""
-        super().save(folder)
-        storage.write(Path(folder, "table.tex"), latex_table(self._sections()[0].rows))
-        with storage.replacing(Path(folder, "plot.pdf")) as file:
-            self.plot().savefig(file, format="pdf")
 
     def plot(self) -> "Figure":
         """The learning curves and the last scores, as a matplotlib figure."""
@@ -127,7 +111,7 @@ class Comparison(Report):
         title = f"{self.about['task']}. {what}: the interquartile mean, with its 95% interval."
         if self.about["hardware"]:
             title += f" The baselines' seconds are on one core of {self.about['hardware']}."
-        sections = [Section(title, rows)]
+        sections = [Section(title, rows, for_paper=True)]
         if pairs := [[*pair, f"{self.improvement(*pair):.0%}"] for pair in self._pairs]:
             title = (
                 f"The probability that a run improves on another's {self.about['headline']} score"

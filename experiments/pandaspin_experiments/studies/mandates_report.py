@@ -64,7 +64,7 @@ class MandateStudy(Report):
             "The counts are for a round, over all seats."
         )
         useless = [_name(row) for row in self._ranked if row["worth"].low <= 0]
-        decisive = [_name(row) for row in self._ranked if row["worth"].mean > DECISIVE * self._even]
+        decisive = [_name(row) for row in self._ranked if row["worth"].low > DECISIVE * self._even]
         (first,) = self.tables["first_seat"]
         suits = [[row["suit"], f"{row['worth']:+z.3f}"] for row in self.tables["suits"]]
         return [
