@@ -44,7 +44,7 @@ MOVED = {
         "single_seat": "envs.single_seat",
         "spaces": "envs.spaces",
         "spelling": "game.spelling",
-        "text": "render.text",
+        "text": "render.views",
         "threads": "envs.threads",
         "vector": "envs.vector",
         "views": "render.views",

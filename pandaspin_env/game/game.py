@@ -20,9 +20,9 @@ from ..formats.arguments import as_seed, whole
 from ..formats.editions import Edition
 from ..formats.names import as_action, refusal
 from ..formats.notation import Move
+from ..render.decoding import view_of
 from ..render.drawing import table_svg
-from ..render.text import table_text
-from ..render.views import View, view_of
+from ..render.views import View, table_text
 from ..typing import Bytes, FilePath
 from . import spelling
 from .prompting import make_prompt

@@ -12,8 +12,8 @@ from ..errors import IllegalMoveError, SettingError, shown
 from ..formats.arguments import as_int8_rows
 from ..formats.editions import Edition
 from ..formats.notation import Move
+from ..render.decoding import view_of
 from ..render.prompt import prompt_text
-from ..render.views import view_of
 from ..typing import Bytes
 from .spelling import games_seen_as, list_moves, spell
 

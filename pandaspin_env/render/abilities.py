@@ -68,7 +68,7 @@ ABILITY_WORDS = {
             "target": QuestionWords(
                 "Who must draw a card, if the pile has one?",
                 "Burden",
-                "{who} burdened {other}, who {other_drew}.",
+                "{who} burdened {other}, and {other} {other_drew}.",
             )
         },
     ),

@@ -12,8 +12,7 @@ import numpy as np
 from ..formats.arguments import choice
 from ..typing import Array
 from .drawing import table_svg
-from .text import table_text
-from .views import View
+from .views import View, table_text
 
 RENDER_MODES = ("human", "ansi", "rgb_array")
 RENDER_FPS = 2

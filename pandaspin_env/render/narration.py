@@ -30,28 +30,18 @@ class Story:
     """The listener's view before the move."""
     after: View
     """The listener's view after it, and before any new deal."""
+    open_hands: bool = False
+    """The listener is told what only other seats know."""
 
     def sentences(self) -> Iterator[str]:
         """The move, then its bamboo, the trick's end and who showed out."""
         yield from self.turn() if self.asked.question == "turn" else self.answer()
-        trick_over = self.after.standing is None
-        shown_out = [
-            seat
-            for seat, held in enumerate(self.after.seats)
-            if held.shown_out and not self.before.seats[seat].shown_out
-        ]
-        points = min(max(held.hand_size for held in self.after.seats), self.after.show_out_cap)
-        bamboo = self.after.seats[self.mover].score - self.before.seats[self.mover].score
-        bamboo -= points * (self.mover in shown_out) + (self.asked.question == "steal")
-        if self.move.verb == "activate" or self.asked.question == "offer":
-            bamboo -= ability_words(self.before.ability).points
-        if bamboo:
-            yield f"{self.who} gained {counted(bamboo, 'point')} from bamboo."
-        if trick_over:
-            winner = self.mover if self.move.verb in ("bet", "play") else self.before.maker
-            yield f"{self.name(winner)} won the trick."
-        for seat in shown_out:
-            gain = counted(points, "point")
+        if self.bamboo:
+            yield f"{self.who} gained {counted(self.bamboo, 'point')} from bamboo."
+        if self.trick_winner is not None:
+            yield f"{self.name(self.trick_winner)} won the trick."
+        for seat in self.shown_out:
+            gain = counted(self.show_out_points, "point")
             yield f"{self.name(seat)} showed out, having no cards left, and gained {gain}."
 
     def turn(self) -> Iterator[str]:
@@ -62,10 +52,10 @@ class Story:
             heralds = "heralds" if len(move.cards) > 1 else "herald"
             yield f"{self.who} played the {heralds} {roles}, {outcome}."
         elif move.bet:
-            cards = [card for card in self.asked.seats[self.mover].hand if card.name in move.cards]
-            water = _water_values(move.bet, cards)
-            stands = f"; water stood for {series(water)}" if water else ""
-            yield f"{self.who} bet {bet_words(move.bet)} with {_cards(cards)}{stands}."
+            water = water_values(move.bet, [card.face for card in self.used])
+            symbols = "symbols" if len(water) > 1 else "symbol"
+            stands = f"; the water {symbols} stood for {series(water)}" if water else ""
+            yield f"{self.who} bet {bet_words(move.bet)} with {_cards(self.used)}{stands}."
         elif move.verb == "play":
             yield f"{self.who} played {move.cards[0]} and {self.drew(self.mover)}."
             for seat, held in enumerate(self.before.seats):
@@ -77,7 +67,7 @@ class Story:
     def answer(self) -> Iterator[str]:
         verb = self.move.verb
         if verb == "skip":
-            if self.before.viewer in (None, self.mover):  # being asked can betray a card
+            if not self.secret:
                 yield f"{self.who} chose not to {_DECLINED[self.asked.question or '']}."
         elif verb == "activate":
             yield f"{self.who} activated {self.activation}."
@@ -115,6 +105,51 @@ class Story:
     @property
     def target(self) -> int:
         return (self.asked.target or 0) if self.move.target is None else self.move.target
+
+    @property
+    def secret(self) -> bool:
+        """Another seat's `skip` is not told, as being asked can betray a card."""
+        known = self.open_hands or self.before.viewer in (None, self.mover)
+        return self.move.verb == "skip" and not known
+
+    @property
+    def used(self) -> list[Card]:
+        """The move's cards, as they lay in the mover's hand."""
+        return [card for card in self.asked.seats[self.mover].hand if card.name in self.move.cards]
+
+    @property
+    def activates(self) -> bool:
+        return self.move.verb == "activate" or self.asked.question == "offer"
+
+    @property
+    def mandate_points(self) -> int:
+        return ability_words(self.before.ability).points if self.activates else 0
+
+    @property
+    def bamboo(self) -> int:
+        """The mover's gain that nothing else explains."""
+        gain = self.after.seats[self.mover].score - self.before.seats[self.mover].score
+        gain -= self.show_out_points * (self.mover in self.shown_out)
+        return gain - self.mandate_points - (self.asked.question == "steal")
+
+    @property
+    def trick_winner(self) -> int | None:
+        if self.after.standing is not None:
+            return None
+        return self.mover if self.move.verb in ("bet", "play") else self.before.maker
+
+    @property
+    def shown_out(self) -> list[int]:
+        """The seats that show out by this move."""
+        return [
+            seat
+            for seat, held in enumerate(self.after.seats)
+            if held.shown_out and not self.before.seats[seat].shown_out
+        ]
+
+    @property
+    def show_out_points(self) -> int:
+        return min(max(held.hand_size for held in self.after.seats), self.after.show_out_cap)
 
     # The fields of `QuestionWords.told`.
 
@@ -163,9 +198,9 @@ def _cards(cards: Iterable[Card]) -> str:
     return series(card.words for card in cards)
 
 
-def _water_values(name: str, cards: list[Card]) -> list[str]:
+def water_values(name: str, faces: list[tuple[str, ...]]) -> list[str]:
     """The bet's values that no card shows. An extended run's cards pay for its top values only."""
-    bet, shown = BET_NAMES.index(name), [word for card in cards for word in card.face]
+    bet, shown = BET_NAMES.index(name), [word for face in faces for word in face]
     values = [
         value
         for value in VALUE_NAMES[bets.LOW[bet] : bets.TOP[bet] + 1]

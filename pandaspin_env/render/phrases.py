@@ -14,7 +14,7 @@ QUESTIONS = {
     "turn": "take a turn",
     "pay": "pick the next card of the declared bet",
     "role": "choose a symbol for a herald",
-    "declare": "declare the bet that the water makes",
+    "declare": "declare the bet that the water symbols make",
     "mandate": "choose whether to use the mandate",
     "offer": "discard the herald that is offered",
     "discard": "discard a card, by the mandate",
@@ -58,8 +58,13 @@ def bet_words(name: str) -> str:
 
 
 def role_words(heralds: Sequence[str], symbols: Sequence[str]) -> str:
-    """Heralds played by the variant: `fire-4 as water and wood-4 as bamboo`."""
-    return series(map(" as ".join, zip(heralds, symbols, strict=True)))
+    """Heralds played by the variant: `fire-4 and wood-4 as water symbols`."""
+    roles = []
+    for symbol in dict.fromkeys(symbols):
+        cards = [card for card, each in zip(heralds, symbols, strict=True) if each == symbol]
+        role = f"{symbol} symbols" if len(cards) > 1 else f"a {symbol} symbol"
+        roles.append(f"{series(cards)} as {role}")
+    return series(roles)
 
 
 def element_words(kinds: Sequence[str], min_values: int, min_top: str) -> str:
@@ -85,6 +90,13 @@ def series(items: Iterable[str], joint: str = "and") -> str:
     """`a, b and c`. There must be at least one item."""
     *rest, last = items
     return f"{', '.join(rest)} {joint} {last}" if rest else last
+
+
+def score_words(scores: Sequence[int], viewer: int | None) -> str:
+    """`1 point for you and 2 for seat 1`."""
+    first, *rest = scores
+    points = [counted(first, "point"), *rest]
+    return series(f"{each} for {seat_words(seat, viewer)}" for seat, each in enumerate(points))
 
 
 def counted(number: int, thing: str) -> str:

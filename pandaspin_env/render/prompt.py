@@ -7,12 +7,12 @@ from ..formats.names import CARD_IDS, CARD_NAMES
 from ..formats.notation import Move
 from ..typing import Bytes
 from .abilities import ability_words
-from .events import event_lines
+from .decoding import card_of
+from .history import event_lines
 from .phrases import capital, counted, symbol_words
 from .questions import answer_words, question_words
 from .rules import brief_rules
-from .text import seat_lines, trick_lines
-from .views import Card, View, card_of
+from .views import Card, View, seat_lines, trick_lines
 
 HOW_TO_REPLY = "End your reply with a line that holds only the number of your move."
 _NOTATION = (

@@ -10,8 +10,9 @@ from ..formats.editions import Edition
 from ..formats.names import BET_NAMES, CARD_IDS
 from ..formats.notation import Move
 from .abilities import QuestionWords, ability_words
+from .decoding import card_of
 from .phrases import QUESTIONS, bet_words, role_words
-from .views import View, card_of
+from .views import View
 
 # The questions after a bet that belong to no one ability.
 _COMMON = {
@@ -109,8 +110,7 @@ def answer_words(move: Move, view: View, edition: Edition) -> str:
         A command with no full stop, such as `Bet a pair of queens`.
     """
     if move.symbols:
-        alike = len(set(move.symbols)) == 1
-        roles = f"as {move.symbols[0]}" if alike else role_words(move.cards, move.symbols)
+        roles = role_words(move.cards, move.symbols)
         return f"Play {roles}, and {f'bet {bet_words(move.bet)}' if move.bet else 'pass'}"
     if move.bet:
         return f"Bet {bet_words(move.bet)}"

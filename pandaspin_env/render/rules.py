@@ -3,8 +3,8 @@
 from ..formats.editions import Edition
 from ..formats.names import CARD_IDS, CARD_NAMES
 from .abilities import ability_words
+from .decoding import card_of
 from .phrases import PANDAS, SYMBOLS, TIE_BREAK, capital, counted
-from .views import card_of
 
 
 def brief_rules(edition: Edition) -> dict[str, list[str]]:
@@ -19,7 +19,7 @@ def brief_rules(edition: Edition) -> dict[str, list[str]]:
     data = edition.to_dict()
     numbers = data["rules"]
     cards = (card_of(CARD_IDS[name], edition, 0) for name in edition.deck or CARD_NAMES)
-    elements = [f"{capital(card.suit)} beats {card.beats}." for card in cards if card.beats]
+    elements = [f"The {card.suit} element beats {card.beats}." for card in cards if card.beats]
     sections = {
         "The aim": [
             f"Everyone starts with {counted(numbers['start_score'], 'point')}, and is dealt "
@@ -43,15 +43,17 @@ def brief_rules(edition: Edition) -> dict[str, list[str]]:
             "A bet is beaten by a higher one of the same kind and size.",
             "Single: one value. Set: two or more of a value. Run: two to five values in a row. "
             "Formation: sets in a row, as 5 5 6 6. No run or formation holds a 2.",
-            "Bomb: four or more of a value, with no water. It beats any other kind, and a bomb "
-            "that is smaller, or as large and lower. Its symbols do nothing. "
+            "Bomb: four or more of a value, with no water symbol. It beats any other kind, and a "
+            "bomb that is smaller, or as large and lower. Its symbols do nothing. "
             f"It {'may' if numbers['bombs_may_lead'] else 'cannot'} lead.",
         ],
         "Blue cards": [
             "A blue card may hold several values, and a bet uses them all. "
             "Its symbols act when you bet it. Everyone can see a blue card.",
-            *(f"{capital(symbol)}: {meaning}." for symbol, meaning in SYMBOLS.items()),
-            f"Panda: {' or '.join(PANDAS.values())}, as this game's panda tile says.",
+            *(f"{capital(symbol)} symbol: {meaning}." for symbol, meaning in SYMBOLS.items()),
+            f"Panda symbol: {' or '.join(PANDAS.values())}, as this game's panda tile says.",
+            "Water and fire are also the names of suits and of element cards. Those are not "
+            "symbols: a white queen of the water suit is a plain queen, and may be in a bomb.",
         ],
         "Element cards": [
             "An element card wins the trick at once, and you draw "
@@ -70,8 +72,8 @@ def brief_rules(edition: Edition) -> dict[str, list[str]]:
         ],
         "The variant": [
             "If it is on, and you face a bet before making one in this trick, you may play "
-            "heralds as symbols of your choice. Those played as water must make a bet that beats "
-            "the standing one. With no water, the turn counts as a pass.",
+            "heralds as symbols of your choice. Those played as water symbols must make a bet "
+            "that beats the standing one. With no water symbol, the turn counts as a pass.",
         ],
     }
     if not elements:

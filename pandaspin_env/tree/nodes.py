@@ -19,7 +19,8 @@ from ..formats.editions import Edition
 from ..formats.names import SUIT_NAMES, TILE_NAMES
 from ..game.settings import Setup
 from ..game.spelling import legal_actions
-from ..render.views import View, view_of
+from ..render.decoding import view_of
+from ..render.views import View
 from ..typing import Array, Bytes
 from .chance import Chance, Point, open_round, take_branch, weigh_outcomes
 

@@ -27,7 +27,7 @@ def used(ability):
     while moves or games[-1].view().question != "turn":
         game = games[-1].copy()
         move = Move.parse(moves.pop(0)) if moves else game.legal_moves()[0]
-        told += play_and_tell(game, move, 0)
+        told += play_and_tell(game, move, 0).sentences
         games.append(game)
     return games, told
 
@@ -48,7 +48,7 @@ def test_its_rule_is_given_wherever_the_mandate_is(ability):
     (game, asked, *_), _ = used(ability)
     rule = ABILITY_WORDS[ability].rule
     assert f"Goat (7): {rule}" in brief_rules(game.edition)["The mandate"]
-    assert rule in opening(game)
+    assert rule in opening(game.view())
     assert rule in str(game)
     assert rule in question_words(asked.view(1), asked.legal_moves())
 
@@ -140,7 +140,7 @@ def test_a_member_with_no_handler_fails_loudly():
         game.play(OFFERING[0])
         for use in (
             lambda: str(game),
-            lambda: opening(game),
+            lambda: opening(game.view()),
             lambda: brief_rules(game.edition),
             lambda: question_words(game.view(1), game.legal_moves()),
         ):

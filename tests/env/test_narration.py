@@ -4,14 +4,15 @@ import pytest
 
 from pandaspin_env import Game, Move
 from pandaspin_env.formats.names import CARD_NAMES
-from pandaspin_env.game.telling import play_and_tell, round_end
+from pandaspin_env.game.telling import play_and_tell
 from pandaspin_env.render.phrases import bet_words
 from support.recorded import before_any_move, conformance_records
 from support.stacking import dealt
 
 
 def told(game, *moves, viewer=1):
-    return [each for move in moves for each in play_and_tell(game, Move.parse(move), viewer)]
+    tellings = [play_and_tell(game, Move.parse(move), viewer) for move in moves]
+    return [sentence for telling in tellings for sentence in telling.sentences]
 
 
 @pytest.mark.parametrize(
@@ -41,11 +42,12 @@ def test_a_round_is_told_from_first_bet_to_next_deal():
         "Seat 0 bet a single king with fire-K.",
         "You passed, and your laid cards came back spun: wood-5 (blue K).",
         "Seat 0 won the trick.",
-        "Seat 0 bet a run from 10 to J with water-3 (blue 10 + water); water stood for J.",
+        "Seat 0 bet a run from 10 to J with water-3 (blue 10 + water); "
+        "the water symbol stood for J.",
         "You passed.",
         "Seat 0 won the trick.",
         "Seat 0 showed out, having no cards left, and gained 1 point.",
-        "The round ended. Points: 2 for seat 0 and 1 for you.",
+        "The round ended, with 2 points for seat 0 and 1 for you.",
         "Round 2 began.",
     ]
 
@@ -55,7 +57,7 @@ def test_a_round_is_told_from_first_bet_to_next_deal():
     [
         ("rat", "A", ["discard fire-2"], "Seat 0 discarded fire-2 by the mandate."),
         ("tiger", "Q", ["target 1"], "Seat 0 won the trick."),
-        ("rabbit", "J", ["target 1"], "Seat 0 burdened you, who drew wood-2."),
+        ("rabbit", "J", ["target 1"], "Seat 0 burdened you, and you drew wood-2."),
         ("goat", "7", [], "Seat 0 activated the mandate of the goat and gained 1 point."),
         ("monkey", "6", ["target 1", "take hidden"], "Seat 0 took earth-2 from you."),
         ("rooster", "5", ["target 1"], "Seat 0 made you reveal earth-9 and earth-2."),
@@ -70,10 +72,9 @@ def test_an_ability_is_told_by_what_it_did(mandate, herald, answers, last):
 def test_a_round_is_shown_as_it_ended(target_score, winner):
     game = dealt("fire-4", "wood-3", target_score=target_score)
     game.play("single 4: fire-4")
-    view = round_end(game, Move("pass"), 1)
+    view = play_and_tell(game, Move("pass"), 1).story.after
     assert (view.round, view.to_move, view.winner, view.last_round) == (1, None, winner, False)
     assert [(seat.gain, seat.hand_size) for seat in view.seats] == [(1, 0), (0, 1)]
-    assert (game.round, game.to_move) == (1, 1)
 
 
 def test_a_skip_does_not_betray_a_herald():

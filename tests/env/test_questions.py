@@ -85,7 +85,7 @@ def test_the_rules_list_only_the_element_cards_of_the_deck():
     cards = ["fire-3", "fire-7", "wood-3", "wood-7"]
     assert "Element cards" not in rules_in_brief(with_deck(cards))
     _, *conditions = rules_in_brief(with_deck([*cards, "fire-element"]))["Element cards"]
-    assert conditions == ["Fire beats any single."]
+    assert conditions == ["The fire element beats any single."]
 
 
 def test_the_table_says_that_the_most_points_wins():
@@ -102,7 +102,7 @@ def test_a_tie_is_told_with_its_reason(settings, level):
     play(game, "single 3: fire-3", "single 7: wood-7", "activate", "pass")  # a point for seat 1
     play(game, "single 3: wood-3", "single 4: fire-4", "pass")
     play(game, "single 7: fire-3")
-    told = play_and_tell(game, Move("pass"), 1)
+    told = play_and_tell(game, Move("pass"), 1).sentences
     reason = f"tied on {level}, and a tie goes to whoever showed out earlier in the last round."
     assert told[-2:] == [f"Seat 0 and you {reason}", "Seat 0 won the game."]
     assert str(game).endswith(f"Seat 0 has won. Seat 0 and seat 1 {reason}")

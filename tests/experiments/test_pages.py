@@ -108,7 +108,9 @@ def test_water_is_declared_with_the_keyboard_alone(page, tmp_path):
         expect(offers(page)).to_have_text(bets)
         for key in ("Tab", "Tab", "Enter"):
             page.keyboard.press(key)
-        expect(page.locator("#log")).to_contain_text("(blue 10 + water); water stood for 9.")
+        expect(page.locator("#log")).to_contain_text(
+            "(blue 10 + water); the water symbol stood for 9."
+        )
 
 
 def test_a_variant_move_on_a_phone(page, tmp_path):

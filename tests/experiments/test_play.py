@@ -113,7 +113,12 @@ def test_undo_goes_back_to_your_last_move_even_after_a_resume(type_in):
 def test_the_table_shows_your_cards_and_the_rules_but_no_hidden_card(type_in, tmp_path):
     record = saved(dealt("fire-3 fire-Q", "wood-4 wood-5", mandate="tiger"), tmp_path)
     out = type_in("rules", options=[*QUICK, "--resume", record])
-    for words in ("spins to 7 fire", "fire-Q herald", "passes at once", "Fire beats any single."):
+    for words in (
+        "spins to 7 fire",
+        "fire-Q herald",
+        "passes at once",
+        "The fire element beats any single.",
+    ):
         assert words in out
     assert "wood-4" not in out
 

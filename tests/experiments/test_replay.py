@@ -32,7 +32,7 @@ def replay(capsys, *options, status=0):
 def test_a_game_from_a_file_of_many_is_told_to_its_end(capsys):
     record = conformance_records()[2]
     out = replay(capsys, DATA / "conformance.jsonl.gz", "--game", 3)
-    assert out.count("The round ended.") == len(record["rounds"])
+    assert out.count("The round ended,") == len(record["rounds"])
     assert f"Seat {record['winner']} won the game." in out
 
 

@@ -12,7 +12,7 @@ from pandaspin_env import Edition, SettingError
 from pandaspin_env.constants import RANK_OF, VALUE_NAMES, VALUES
 from pandaspin_env.formats.edition_check import MAX_NAME
 from pandaspin_env.formats.editions import HOUSE_FILE
-from pandaspin_env.render.views import card_of
+from pandaspin_env.render.decoding import card_of
 
 from ..exact.pockets import pocket_named
 from ..options import parse

@@ -108,7 +108,7 @@ class Engine:
                 with blaming(name):
                     agent.reseed(seed)
         self._game, self._games_begun = game, self._games_begun + 1
-        return _status(game) | {"told": [opening(game)]}
+        return _status(game) | {"told": [opening(game.view())]}
 
     def _moves(self, request: Message) -> Message:
         game = self._game_of(request)
@@ -125,7 +125,7 @@ class Engine:
             game.play(move)
             return _status(game)
         told = play_and_tell(game, move, whole("viewer", request["viewer"], 0, game.players - 1))
-        return _status(game) | {"told": told}
+        return _status(game) | {"told": told.sentences}
 
     def _choose(self, request: Message) -> Message:
         return {"move": str(_move_of(self._player, self._game_of(request)))}

@@ -12,7 +12,7 @@ from pandaspin_env import Game, Move
 from pandaspin_env.game.telling import opening, play_and_tell
 from pandaspin_env.render.drawing import table_svg
 from pandaspin_env.render.phrases import capital, printable, seat_words
-from pandaspin_env.render.text import table_text
+from pandaspin_env.render.views import table_text
 
 from ..errors import blaming
 from . import PAGES
@@ -56,7 +56,7 @@ class Replay:
         game, frames = self.game, list[Frame]()
         for move in self.moves:
             before, game = game, game.copy()
-            sentences = play_and_tell(game, move, self.viewer)
+            sentences = play_and_tell(game, move, self.viewer).sentences
             # Another seat's `skip` is secret, so what follows from it joins the move before.
             if frames and move.verb == "skip" and self.viewer not in (None, before.to_move):
                 frames[-1] = replace(frames[-1], sentences=[*frames[-1].sentences, *sentences])
@@ -68,7 +68,7 @@ class Replay:
         """Lines, with the table at each deal and at the end, or with `tables` before every move."""
         seated = [f"seat {seat} is {name}" for seat, name in enumerate(self.names) if name]
         yield "; ".join([f"Edition {printable(self.game.edition.name)}", *seated]) + "."
-        yield opening(self.game)
+        yield opening(self.game.view())
         round_ = None
         for frame in self.frames:
             if tables or frame.game.round != round_ or frame.move is None:
@@ -109,7 +109,7 @@ class Replay:
 
         labels = [capital(seat_words(seat, self.viewer)) for seat in range(self.game.players)]
         game = {
-            "opening": opening(self.game),
+            "opening": opening(self.game.view()),
             "agent": self.agent_name,
             "steps": [entry(frame) for frame in self.frames],
             "lines": list(lines),

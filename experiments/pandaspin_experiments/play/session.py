@@ -7,7 +7,7 @@ from typing import Any
 from pandaspin_agents import Agent
 from pandaspin_env import Game, IllegalMoveError, Move, SettingError
 from pandaspin_env.formats.arguments import whole
-from pandaspin_env.game.telling import opening, play_and_tell, round_end
+from pandaspin_env.game.telling import opening, play_and_tell
 from pandaspin_env.render.phrases import counted
 from pandaspin_env.render.views import View
 
@@ -40,14 +40,14 @@ class Moment:
     def after(self, move: Move) -> "Moment":
         """The moment that follows a move by the seat to move."""
         game, own = self.game.copy(), self.game.to_move == self.seat
-        sentences = play_and_tell(game, move, self.seat)
+        told = play_and_tell(game, move, self.seat)
         return Moment(
             game,
             self.seat,
-            (*self.log, *sentences),
+            (*self.log, *told.sentences),
             self.moves_made + own,
             len(self.log) if own else self.seen,
-            round_end(self.game, move, self.seat) if game.round != self.game.round else None,
+            told.round_end,
         )
 
     def check_turn(self) -> None:
@@ -104,7 +104,7 @@ class Session:
         self.opponents = list(opponents) * (others // len(opponents))
         self.names = [*self.opponents[:seat], PERSON, *self.opponents[seat:]]
         self.sources = {name: (sources or {}).get(name, name) for name in opponents}
-        self.now = Moment(game, seat, (opening(game),))
+        self.now = Moment(game, seat, (opening(game.view()),))
         self._undo: list[Moment] = []  # before each of the person's moves
         for move in moves:
             self._go_to(self.now.after(move))

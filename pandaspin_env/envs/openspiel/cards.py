@@ -10,7 +10,7 @@ from ...constants import ANIMAL_NAMES, CARDS, NONE, SUITS, Event
 from ...engine.encoding.determinize import bet_of
 from ...errors import IllegalMoveError, SettingError, listed, shown
 from ...formats.names import BET_NAMES, CARD_NAMES, SYMBOL_NAMES, VERB_NAMES, action_name
-from ...render.text import table_text
+from ...render.views import table_text
 from ...tree.nodes import Node
 from .state import BaseState
 

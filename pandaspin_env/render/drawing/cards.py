@@ -8,7 +8,7 @@ from pandaspin_env.formats.names import SYMBOL_NAMES
 
 from ..views import Card
 from .icons import SUIT_COLOURS, eye_icon, spin_icon, suit_icon, symbol_icon
-from .svg import BLUE, GOLD, INK, WHITE, Box, paragraph, placed, plain, rect, tag, text
+from .svg import BLUE, FONTS, GOLD, INK, WHITE, Box, paragraph, placed, plain, rect, tag, text
 
 WIDTH, HEIGHT, GAP = 60, 84, 4
 OUTLINE = Box(0, 0, WIDTH, HEIGHT)
@@ -29,6 +29,11 @@ def card_face(card: Card, herald: bool = False, watched: bool = False) -> str:
     if watched:
         face += eye_icon(45, 3, 12, WHITE) if card.beats else eye_icon(44, 29, 12, INK)
     return tag("g", tag("title", plain(f"{card.name}, {about}")), face, data_card=card.name)
+
+
+def card_svg(card: Card) -> str:
+    """One card, as a picture of its own."""
+    return tag("svg", card_face(card), viewBox=f"0 0 {WIDTH} {HEIGHT}", font_family=FONTS)
 
 
 def _white(card: Card, herald: bool) -> str:

@@ -4,8 +4,22 @@ from pandaspin_env.constants import VALUE_NAMES
 
 from ..phrases import ABILITIES, QUESTIONS, bet_words, capital, series, symbol_words, value_words
 from ..views import View
-from .icons import suit_icon, symbol_icon
-from .svg import GOLD, INK, LIGHT, LINE, MUTED, PANEL, WELL, Box, paragraph, rect, shortened, text
+from .icons import SUIT_COLOURS, suit_icon, symbol_icon
+from .svg import (
+    DIM,
+    GOLD,
+    INK,
+    LIGHT,
+    LINE,
+    MUTED,
+    PANEL,
+    WELL,
+    Box,
+    paragraph,
+    rect,
+    shortened,
+    text,
+)
 
 
 def title(box: Box, view: View, narrow: bool) -> str:
@@ -54,18 +68,20 @@ def symbols(box: Box, view: View) -> str:
     parts = [rect(box, PANEL)]
     for row, (symbol, meaning) in enumerate(symbol_words(view.panda).items()):
         y = inside.y + step * (row + 0.5)
+        # These two are also the names of suits.
+        words = f"{capital(symbol)}{' symbol' * (symbol in SUIT_COLOURS)}: {meaning}"
         parts.append(symbol_icon(symbol, inside.x, y - 9, 18))
-        parts.append(text(inside.x + 25, y + 4.5, f"{capital(symbol)}: {meaning}", 12.5))
+        parts.append(text(inside.x + 25, y + 4.5, words, 12.5))
     return "".join(parts)
 
 
 def discards(box: Box, view: View) -> str:
-    """Every card in play as a cell, lit once it is discarded."""
+    """Every card in play as a cell, by suit and white value, lit once it is discarded."""
     inside = box.inset(10, 7)
     parts = [
         rect(box, PANEL),
-        text(inside.x, inside.y + 11, f"Discarded: {len(view.discards)}", 12, MUTED),
-        text(inside.right, inside.y + 11, f"Draw pile: {view.pile}", 12, MUTED, anchor="end"),
+        text(inside.x, inside.y + 11, f"Lit cards are discarded: {len(view.discards)}", 12, MUTED),
+        text(inside.right, inside.y + 11, f"Pile: {view.pile}", 12, MUTED, anchor="end"),
     ]
     ranks = (*VALUE_NAMES, "element")
     across = (inside.width - 17) / len(ranks)
@@ -76,10 +92,9 @@ def discards(box: Box, view: View) -> str:
         for column, rank in enumerate(ranks):
             cell = Box(inside.x + 18 + column * across, y, across - 1.5, down - 1.5)
             gone = f"{suit}-{rank}" in view.discards
-            parts.append(rect(cell, MUTED if gone else WELL, 3))
-            if gone:
-                x, label = cell.x + cell.width / 2, "E" if rank == "element" else rank
-                parts.append(text(x, y + down / 2 + 3, label, 10, INK, True, "middle"))
+            x, label = cell.x + cell.width / 2, "E" if rank == "element" else rank
+            parts.append(rect(cell, MUTED if gone else WELL, 3, data_cell=f"{suit}-{rank}"))
+            parts.append(text(x, y + down / 2 + 3, label, 10, INK if gone else DIM, gone, "middle"))
     return "".join(parts)
 
 

@@ -118,7 +118,8 @@ def _laid(box: Box, view: View, seat: int) -> str:
         return well + text(
             box.x + box.width / 2, middle + 4, "nothing laid", 12, MUTED, anchor="middle"
         )
-    label = text(0, 0, "laid", 11, MUTED, anchor="middle")
+    words, colour = ("bet stands", GOLD) if seat == view.maker else ("laid", MUTED)
+    label = text(0, 0, words, 10.5, colour, anchor="middle")
     label = tag("g", label, transform=f"translate({box.x + 14:.1f} {middle:.1f}) rotate(-90)")
     cards = Box(box.x + 20, box.y + 3, box.width - 24, box.height - 6)
     return well + label + card_rows(cards, faces, SMALL)

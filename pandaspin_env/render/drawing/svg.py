@@ -11,7 +11,7 @@ from ..phrases import printable
 
 FELT, PANEL, WELL, LINE = "#12312e", "#1b423d", "#163935", "#35655d"
 LIGHT, MUTED, GOLD, INK = "#f7f3e8", "#a9c6bd", "#f4c95d", "#1d2528"
-WHITE, BLUE = "#fffdf7", "#2559b5"
+WHITE, BLUE, DIM = "#fffdf7", "#2559b5", "#56827a"
 
 FONTS = "'Helvetica Neue',Arial,'DejaVu Sans',sans-serif"
 # A letter's mean width in ems, in the widest of those fonts. SVG cannot wrap text by itself.
