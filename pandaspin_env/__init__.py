@@ -1,14 +1,12 @@
 """Panda Spin with Mandate of Heaven, as a game and as reinforcement-learning environments."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
 import gymnasium
 import pettingzoo
 
-from . import aliases, pandaspin_v0
+from . import pandaspin_v0
 from .envs.batch import BatchEnv, Step
 from .envs.moves import Moves, describe_moves
+from .envs.seating.memory import Memories
 from .errors import (
     EditionError,
     IllegalMoveError,
@@ -21,6 +19,7 @@ from .formats.editions import Edition
 from .formats.notation import Move
 from .formats.record_files import load_records
 from .game import Game
+from .pickles import load_pickle, stored_as
 
 __all__ = [
     "BatchEnv",
@@ -36,6 +35,7 @@ __all__ = [
     "SettingError",
     "Step",
     "describe_moves",
+    "load_pickle",
     "load_records",
     "pandaspin_v0",
 ]
@@ -51,5 +51,4 @@ gymnasium.register(
     disable_env_checker=True,
 )
 
-if not TYPE_CHECKING:
-    __getattr__ = partial(aliases.old_module, __name__)
+stored_as("pandaspin_env.envs.memory", Memories)

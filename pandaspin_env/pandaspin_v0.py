@@ -7,6 +7,5 @@ from .formats.names import action_id, action_name
 
 __all__ = ["action_id", "action_name", "decode", "env", "parallel_env", "raw_env"]
 
-raw_env = PandaSpinEnv = env
+raw_env = env
 """The same as `env`, which makes its own checks and needs no wrappers."""
-PandaSpinParallelEnv = parallel_env

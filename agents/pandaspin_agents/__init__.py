@@ -1,26 +1,20 @@
 """Players of Panda Spin, and the pieces to build your own."""
 
-from functools import partial
-from typing import TYPE_CHECKING
+from pandaspin_env.envs.seating.agents import ForfeitError, plug_in
+from pandaspin_env.pickles import stored_as
 
-from pandaspin_env import aliases
-from pandaspin_env.envs.opponents import ForfeitError
-
+from .adapters.models import TorchAgent
+from .adapters.plain import CustomAgent
+from .adapters.sb3 import SB3Agent
 from .base import Agent, Assessment
 from .data import Dataset, collect, from_records
 from .gae import advantages, mover_advantages
 from .mixture import Mixture
-from .neural.checkpoints import Checkpoint as Checkpoint
 from .neural.checkpoints import CheckpointError
 from .neural.inputs import network_inputs
 from .neural.trained import EditionWarning
 from .neural.trained import TrainedAgent as TrainedAgent
-from .registry import LADDER, LEVELS, make
-from .scripted.greedy import GreedyAgent as GreedyAgent
-from .scripted.heuristic import HeuristicAgent as HeuristicAgent
-from .scripted.random import RandomAgent as RandomAgent
-from .search.champion import ChampionAgent as ChampionAgent
-from .search.heuristic_search import SearchAgent as SearchAgent
+from .registry import LADDER, LEVELS, make, seat
 from .text import TextAgent
 
 __all__ = [
@@ -42,5 +36,7 @@ __all__ = [
     "network_inputs",
 ]
 
-if not TYPE_CHECKING:
-    __getattr__ = partial(aliases.old_module, __name__)
+plug_in(seat)
+
+stored_as("pandaspin_agents.plain", CustomAgent)
+stored_as("pandaspin_agents.models", TorchAgent, SB3Agent)

@@ -13,7 +13,8 @@ import numpy as np
 
 from pandaspin_env import Edition, Game, IllegalMoveError, Move, SettingError
 from pandaspin_env.constants import ACTIONS
-from pandaspin_env.envs.memory import Memories, ask, has_rows, history_wanted
+from pandaspin_env.envs.seating.agents import tell_edition
+from pandaspin_env.envs.seating.memory import Memories, ask, has_rows, history_wanted
 from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import as_edition, as_seed
 from pandaspin_env.typing import Array, Bytes, FilePath
@@ -59,6 +60,9 @@ class Agent(ABC):
     """How many of the round's last events `decide` is given, or "all"."""
     batched: bool = True
     """False if a batch is no quicker than its rows. It is then asked one game at a time."""
+    edition: Edition = Edition.house()
+    """The edition that it plays. Whatever seats the agent sets this."""
+    _recipe: Any = None  # if `make` called its class
 
     def __init__(self, seed: int | None = None, edition: Edition | FilePath | None = None) -> None:
         self.edition = as_edition(edition)
@@ -169,6 +173,14 @@ class Agent(ABC):
         """A copy of the memory that `choose` would start from now, or None if it keeps none."""
         return self._memories.recall(self, game, self._sit_at(game))
 
+    def replay_decision(self, observation: Mapping[str, Any], memory: Any) -> None:
+        """Bring a memory of one row past a decision that has already been made."""
+        self.act(observation, memory)
+
+    def weighted_members(self) -> list[tuple[float, "Agent"]]:
+        """Each agent that may play a whole game for this one, after its probability."""
+        return [(1.0, self)]
+
     @cached_property
     def _memories(self) -> Memories:
         return Memories()
@@ -176,7 +188,7 @@ class Agent(ABC):
     def _sit_at(self, game: Game) -> int:
         if game.to_move is None:
             raise IllegalMoveError("the game is over, so there is no move to choose")
-        self.edition = game.edition
+        tell_edition(self, game.edition)
         return game.to_move
 
     def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
@@ -253,7 +265,7 @@ def drawn(probabilities: Array, rng: np.random.Generator) -> Array:
     return (totals > rng.random((len(totals), 1)) * totals[:, -1:]).argmax(axis=1)
 
 
-def misfit(edition: Edition) -> SettingError:
+def wrong_edition(edition: Edition) -> SettingError:
     return SettingError(
         f"the observation and its mask are of no position in the edition {edition.name!r}: "
         "make the agent with the environment's edition"

@@ -1,8 +1,9 @@
 """Games as arrays to learn from, out of records or played by any agents."""
 
 import os
+from collections import namedtuple
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,9 +11,9 @@ import numpy as np
 from pandaspin_env import BatchEnv, Edition, Game, PandaSpinError, SettingError, load_records
 from pandaspin_env.constants import ACTIONS, EVENT_SIZE, OBSERVATION_SIZE, win_rewards
 from pandaspin_env.envs.batch import seeds_from
-from pandaspin_env.envs.memory import earlier_decisions
 from pandaspin_env.envs.opponents import Lineup
-from pandaspin_env.envs.seating import reseed
+from pandaspin_env.envs.seating.memory import earlier_decisions
+from pandaspin_env.envs.seating.seats import reseed
 from pandaspin_env.formats.arguments import as_edition, choice, whole
 from pandaspin_env.game.settings import DEFAULT_PLAYERS, EnvSettings, as_history, check_env
 from pandaspin_env.typing import Array, Bytes, FilePath
@@ -47,9 +48,16 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.actions)
 
-    def __getitem__(self, rows: Any) -> "Dataset":
-        """Some of the rows, as in `data[data.seats == 0]`."""
-        return Dataset(*(column[rows] for column in vars(self).values()))
+    def __getitem__(self, rows: Any) -> Any:
+        """Some of the rows, as in `data[data.seats == 0]`.
+
+        One row is a named tuple with the same fields, which torch's `DataLoader` can batch.
+        """
+        kind = Row if isinstance(rows, int | np.integer) else Dataset
+        return kind(*(column[rows] for column in vars(self).values()))
+
+
+Row = namedtuple("Row", [field.name for field in fields(Dataset)])  # type: ignore[misc]
 
 
 def from_records(

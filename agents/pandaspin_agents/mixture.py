@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.constants import ACTIONS
-from pandaspin_env.envs.memory import ask, fresh_memory, history_wanted
+from pandaspin_env.envs.seating.memory import ask, fresh_memory, history_wanted
 from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import SEEDS, as_edition
 from pandaspin_env.typing import Array, Bytes, FilePath
@@ -119,6 +119,15 @@ class Mixture(Agent):
         """Show a past decision to a memory of one row. A member with no memory is not asked."""
         if memory[0, OWN_MEMORY] is not None:
             self.act(observation, memory)
+
+    def weighted_members(self) -> list[tuple[float, Agent]]:
+        """Its members that have a weight, and in place of a mixture its own members."""
+        return [
+            (float(weight) * share, inner)
+            for weight, member in zip(self.weights, self.members, strict=True)
+            for share, inner in member.weighted_members()
+            if weight > 0
+        ]
 
     def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
         shares = np.zeros((len(masks), ACTIONS))

@@ -4,7 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Mapping
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from .observations import as_rows
 
 Kind = Literal["policy", "action-values"]
 """What a network's scores are: a policy's logits, or each action's expected return."""
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class NetworkAgent(Agent):

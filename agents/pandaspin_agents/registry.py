@@ -1,25 +1,26 @@
 """`make`: an agent from its name, its file, or any object that can play."""
 
 import os
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import shown, unknown
 from pandaspin_env.formats.arguments import as_edition
 from pandaspin_env.typing import FilePath
 
+from .adapters import as_agent
+from .adapters.loading import load_class, searched_first
+from .adapters.plain import OpponentAgent, plays
+from .adapters.sb3 import load_sb3
+from .adapters.wrapping import unwrapped
 from .base import Agent
 from .levels import SETTINGS, LevelAgent
-from .loading import load_class
-from .models import load_sb3
 from .neural.checkpoints import FILE_NAME, MASTER, SHIPPED, Checkpoint, CheckpointError
 from .neural.trained import MasterAgent, TrainedAgent
-from .plain import as_agent
-from .policy import NetworkAgent
+from .policy import Kind, NetworkAgent
 from .scripted.greedy import GreedyAgent
 from .scripted.heuristic import HeuristicAgent
 from .scripted.random import RandomAgent
@@ -49,9 +50,6 @@ LADDER = tuple(name for name in BUILT_IN if name not in SETTINGS)
 """The names of the built-in agents other than the levels, weakest first."""
 LEVELS = tuple(SETTINGS)
 """The names of the built-in agents that are meant for people to play against, easiest first."""
-# These names win over a checkpoint of the same name. Any other gives way to it, so that adding a
-# built-in agent never changes what a user's command means.
-RESERVED = ("random", "greedy", "heuristic", "search", "ppo", "champion")
 
 
 def make(
@@ -73,8 +71,10 @@ def make(
         edition: The edition that it will play, or its file. None is the house edition.
         temperature: For a network. At 0 it takes its best action, at 1 it draws from its policy,
             and above 1 it plays more at random. None leaves the agent's own setting.
-        **arguments: For a class, its constructor's. For a torch module, `inputs`: a function
-            such as `network_inputs`, which is applied to the observations first.
+        **arguments: For a class, its constructor's. For a torch module, `kind`: whether its scores
+            are a "policy", the default, or "action-values"; and `inputs`: a function such as
+            `network_inputs`, which is applied to the observations first. A function that is given
+            a `kind` is called as a module is.
 
     Raises:
         SettingError: There is no such agent, or it does not take these arguments.
@@ -88,34 +88,60 @@ def make(
     if isinstance(name, str | os.PathLike):
         agent = _named(name, seed, None if edition is None else cards, arguments)
     else:
-        agent = as_agent(name, seed, cards, arguments)
+        own = None if isinstance(name, type) or edition else getattr(name, "edition", None)
+        agent = as_agent(name, seed, own if isinstance(own, Edition) else cards, arguments)
         if edition is not None:
             agent.edition = cards
         if seed is not None and not isinstance(name, type):
             agent.reseed(seed)
     if temperature is not None:
-        if not (isinstance(agent, NetworkAgent) and agent.takes_temperature):
+        if kind_of(agent) is None:
             raise SettingError(
                 f"{shown(name)} takes no temperature: only an agent that plays straight from a "
                 "network does, such as 'master' or a checkpoint"
             )
-        agent.temperature = temperature
+        cast(NetworkAgent, agent).temperature = temperature
     return agent
 
 
+def seat(given: Any, seed: int | None, edition: Edition | None) -> Agent:
+    """As `make`, for the environments. They seed no ready-made opponent, and offer it batches."""
+    if isinstance(given, Agent):
+        agent = given
+    elif plays(given) and not isinstance(given, type) and not hasattr(given, "new_game"):
+        agent = OpponentAgent(given, seed, None)
+    else:
+        return make(given, seed, edition)
+    if edition is not None:
+        agent.edition = edition
+    return agent
+
+
+def kind_of(agent: Agent) -> Kind | None:
+    """What an agent's scores are, if it plays straight from a network."""
+    inner = unwrapped(agent)
+    return inner.kind if isinstance(inner, NetworkAgent) and inner.takes_temperature else None
+
+
 def is_built_in(name: Any) -> bool:
-    """Whether `make` takes this for a built-in agent, and not for a file in the current folder."""
+    """Whether this names a built-in agent. No file changes that: `./master` is the file."""
     if not isinstance(name, str):
         return False
-    if name in BUILT_IN:
-        return name in RESERVED or not _is_checkpoint(name)
-    return name.partition("@")[0] in SEARCHERS and not _is_file(name)
+    searcher, _, budget = name.partition("@")
+    return name in BUILT_IN or (
+        searcher in SEARCHERS and (budget.isdecimal() or not _is_file(name))
+    )
 
 
 def weights_of(name: FilePath) -> Checkpoint:
     """The checkpoint of `ppo` or `master`, or the one in a file or a run's folder."""
     files: dict[FilePath, Path] = {"ppo": SHIPPED, "master": MASTER}
-    return Checkpoint.load(files[name] if name in files and is_built_in(name) else name)
+    if is_built_in(name) and name not in files:
+        raise CheckpointError(
+            f"of the built-in agents only 'ppo' and 'master' are weights, not {name!r}. For a run "
+            f"of that name, write './{name}'"
+        )
+    return Checkpoint.load(files.get(name, name))
 
 
 def _named(
@@ -131,7 +157,8 @@ def _named(
     if built_in:
         return _built_in(text, seed, edition)
     if _is_sb3(text) and not is_file:
-        return load_sb3(text.removeprefix("sb3:"), seed, edition)
+        with searched_first(Path.cwd()):  # for the user's own policy or extractor
+            return load_sb3(text.removeprefix("sb3:"), seed, edition)
     if is_zip and not _is_checkpoint(text):
         raise SettingError(
             f"{shown(text)} is not a checkpoint. If it is a Stable-Baselines3 model, name it "
@@ -151,12 +178,6 @@ def _built_in(name: str, seed: int | None, edition: Edition) -> Agent:
         if not (budget.isdecimal() and len(budget) < 20):
             raise SettingError(f"the budget after '@' must be a whole number, not {shown(budget)}")
         return SEARCHERS[kind](seed, edition, int(budget))
-    if _is_checkpoint(name):
-        warnings.warn(
-            f"{name!r} is the built-in agent, not the checkpoint of that name in this folder; "
-            f"for the checkpoint, write './{name}'",
-            stacklevel=4,
-        )
     return BUILT_IN[name](seed, edition)
 
 

@@ -18,7 +18,7 @@ from pandaspin_env.tree.keys import keys_of
 from pandaspin_env.typing import Array, Bytes, FilePath
 
 from .base import Agent, Assessment, drawn
-from .neural.checkpoints import MISFITS, CheckpointError
+from .neural.checkpoints import READ_ERRORS, CheckpointError
 
 FORMAT = 1
 SUFFIX = ".policy"
@@ -76,7 +76,7 @@ class TabularPolicy:
             if note.pop("checksum") != _checksum(note, arrays):
                 raise ValueError("it is damaged, as its checksum does not match")
             return cls(keys, starts, shares, as_history(note["history"]), Edition(note["edition"]))
-        except (OSError, safetensors.SafetensorError, *MISFITS) as error:
+        except (OSError, safetensors.SafetensorError, *READ_ERRORS) as error:
             reason = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise CheckpointError(f"cannot read the policy {file}: {reason}") from None
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pandaspin_agents import Agent
-from pandaspin_agents.plain import described
+from pandaspin_agents.adapters.recipes import described
 from pandaspin_env import IllegalMoveError, PandaSpinError
 from pandaspin_env.errors import shown
 

@@ -60,6 +60,7 @@ class Step(_Fields):
     """[games, events, fields], of the seat to move; None unless the batch keeps a history."""
     editions: Blocks | None = None
     """As `BatchEnv.editions`; None unless the batch has several."""
+    _edition: Edition | None = None  # of every game, for a `Lineup` to tell its agents
 
     @property
     def win_rewards(self) -> Array:
@@ -296,6 +297,22 @@ class BatchEnv:
         return positions
 
     @_locked
+    def keep_history(self, events: int) -> None:
+        """Keep at least this much history from now on. A game in play lacks what was not kept."""
+        if events <= self.history:
+            return
+        rings, totals, latest = self._events, self._totals, self._histories
+        kept, self.history = self.history, events
+        self._make_histories()
+        for age in range(1, kept + 1):
+            places = (totals - age)[..., None, None]
+            event = np.take_along_axis(rings, places % kept, axis=3)
+            np.put_along_axis(self._events, places % events, event, axis=3)
+        self._totals[:], self._histories[:, events - kept :] = totals, latest
+        if self._step is not None:
+            self._step.history = self._histories
+
+    @_locked
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key not in ("_lock", "_listed")}
 
@@ -355,6 +372,7 @@ class BatchEnv:
         step = Step(self._observations, self._masks, **fields)
         step.history = self._histories if self.history else None
         step.editions = self.editions if len(self.editions) > 1 else None
+        step._edition = self.editions[0][1]
         return step
 
     def _seeds(self) -> Array:

@@ -9,8 +9,9 @@ from ..extras import require
 from ..game.settings import DEFAULT_PLAYERS, EnvSettings
 from ..typing import Array, Bytes
 from .batch import seeds_from
-from .seating import Opponents
+from .seating.seats import Opponents
 from .single_seat_batch import SingleSeatBatch, refuse_records
+from .spaces import as_floats
 
 require("train", "stable_baselines3")
 
@@ -22,7 +23,10 @@ _METHODS = ("action_masks", "set_opponents")  # those that each game has
 
 
 class PandaSpinVecEnv(VecEnv):
-    """The learner plays seat 0 of every game. The spaces are those of `PandaSpin-v0`.
+    """The learner plays seat 0 of every game. The spaces equal those of `PandaSpin-v0`.
+
+    The observations are int8. Their space says float32, because SB3's buffers take that type, and
+    would otherwise round what `VecNormalize` has scaled.
 
     Args:
         games: How many.
@@ -54,8 +58,8 @@ class PandaSpinVecEnv(VecEnv):
     ) -> None:
         self._seated = SingleSeatBatch(games, players, opponents, seed, threads, **settings)
         self._actions: Any = None
-        batch = self._seated.batch
-        super().__init__(batch.games, self._seated.observation_space, batch.single_action_space)
+        batch, space = self._seated.batch, as_floats(self._seated.observation_space)
+        super().__init__(batch.games, space, batch.single_action_space)
         if seed is not None:
             self.seed(seed)
 
@@ -71,6 +75,7 @@ class PandaSpinVecEnv(VecEnv):
         refuse_records(*options)
         self._seated.reset(None if self._seeds[0] is None else self._seeds)  # type: ignore[arg-type]
         self._reset_seeds()
+        self.reset_infos = [{"is_success": False} for _ in range(self.num_envs)]
         return self._seated.observe()
 
     def step_async(self, actions: Array) -> None:
@@ -79,9 +84,11 @@ class PandaSpinVecEnv(VecEnv):
 
     def step_wait(self) -> tuple[dict[str, Bytes], Array, Array, list[dict[str, Any]]]:
         """Play up to the learner's next decisions. Return what `VecEnv.step` does."""
-        turn = self._seated.step(self._actions)
+        turn = self._seated.take_turn(self._actions)
         done = turn.terminated | turn.truncated
-        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(self.num_envs)]
+        infos: list[dict[str, Any]] = [
+            {"is_success": False, "TimeLimit.truncated": False} for _ in range(self.num_envs)
+        ]
         for row, final in zip(np.flatnonzero(done), turn.finals(), strict=True):
             infos[row] = {
                 "terminal_observation": final,
@@ -97,15 +104,13 @@ class PandaSpinVecEnv(VecEnv):
     def set_opponents(self, opponents: Opponents, indices: VecEnvIndices = None) -> None:
         """Replace the opponents. Each game in play keeps its own until it ends or is reset.
 
-        If the new ones ask for more history than any before them, `reset` must come next.
-
         Args:
             opponents: As for the constructor.
             indices: The games whose opponents change. None is all.
         """
-        chosen, unseen = np.zeros((2, self.num_envs), bool)
+        chosen = np.zeros(self.num_envs, bool)
         chosen[self._rows(indices)] = True
-        self._seated.set_opponents(opponents, chosen, unseen)
+        self._seated.set_opponents(opponents, chosen)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -13,8 +13,8 @@ from ..render.modes import RENDER_FPS, RENDER_MODES, Renderer
 from ..typing import Array, Bytes
 from . import spaces
 from .aec import PandaSpinEnv, option
-from .opponents import Lineup
-from .seating import LEARNER, Opponents, reseed, seated
+from .seating.lineup import Lineup
+from .seating.seats import LEARNER, Opponents, reseed, seated
 
 __all__ = ["SingleSeatEnv"]
 
@@ -61,7 +61,7 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        if "_opponents" in state:  # as release 0.1.0 stored it
+        if "_opponents" in state:  # as the first release stored it
             self._aec = vars(self).pop("_table")
             self._lineup = Lineup(*self._seated(vars(self).pop("_opponents")))
 
@@ -85,7 +85,7 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
             self._aec.reset()  # that game ended before the learner had a choice
             self._lineup.renew()
             self._reward = self._answer()
-        return self._show(), {}
+        return self._show(), self._info()
 
     def step(self, action: int) -> tuple[dict[str, Bytes], float, bool, bool, dict[str, Any]]:
         """Take an action, and play on to the learner's next decision or the episode's end."""
@@ -96,8 +96,7 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
             raise SettingError("an opponent did not finish its move; call reset()")
         aec.step(action)
         reward, self._reward = self._reward + aec.rewards[me] + self._answer(), 0.0
-        info: dict[str, Any] = {} if aec._live else {"is_success": self.game.winner == LEARNER}
-        return self._show(), reward, aec.terminations[me], aec.truncations[me], info
+        return self._show(), reward, aec.terminations[me], aec.truncations[me], self._info()
 
     def action_masks(self) -> Array:
         """Which actions are legal, as sb3-contrib asks for them."""
@@ -130,6 +129,10 @@ class SingleSeatEnv(gymnasium.Env[dict[str, Bytes], int]):
             aec.step(int(action))
             reward += aec.rewards[self._me]
         return reward
+
+    def _info(self) -> dict[str, Any]:
+        """Every info has the same keys, as collectors of data such as Minari's require."""
+        return {"is_success": not self._aec._live and self.game.winner == LEARNER}
 
     def _show(self) -> dict[str, Bytes]:
         if self.render_mode == "human":

@@ -43,6 +43,26 @@ class Actions(spaces.Discrete):
         return super().sample(mask, probability)
 
 
+class FloatBox(spaces.Box):
+    """A box of float32 that equals any box with its bounds, whatever that one's type.
+
+    So a model that learned on the int8 space loads on this one, and the other way round. Saved
+    models name this class.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, spaces.Box)
+            and np.array_equal(self.low, other.low)
+            and np.array_equal(self.high, other.high)
+        )
+
+
+def as_floats(space: spaces.Dict) -> spaces.Dict:
+    boxes: Mapping[str, Any] = space.spaces
+    return spaces.Dict({key: FloatBox(box.low, box.high) for key, box in boxes.items()})
+
+
 def action_space() -> "spaces.Discrete[Any]":
     return spaces.Discrete(ACTIONS)
 

@@ -15,7 +15,7 @@ from ..game.settings import DEFAULT_PLAYERS, EnvSettings
 from ..typing import Array, Bytes
 from .aec import option
 from .batch import as_flags
-from .seating import Opponents
+from .seating.seats import Opponents
 from .single_seat_batch import SingleSeatBatch, Turn, refuse_records
 
 __all__ = ["PandaSpinVectorEnv"]
@@ -36,6 +36,8 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         autoreset_mode: `NextStep`, `SameStep` or `Disabled`, as in Gymnasium.
         threads: As for `BatchEnv`.
         render_mode: Only None.
+        max_episode_steps: Truncates an episode after so many of the learner's steps, as Gymnasium's
+            `TimeLimit` does. Its last observation keeps its mask.
         **settings: As for `pandaspin_v0.env`.
 
     Raises:
@@ -47,6 +49,8 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         >>> observations, rewards, *_ = envs.step(observations["action_mask"].argmax(axis=1))
     """
 
+    _limit: int | None = None
+
     def __init__(
         self,
         num_envs: int = 1,
@@ -55,6 +59,7 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int | None = None,
         render_mode: None = None,
+        max_episode_steps: int | None = None,
         **settings: Unpack[EnvSettings],
     ) -> None:
         if render_mode is not None:
@@ -74,12 +79,15 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         # The batch restarts a game at once. These rows still show the old one's end.
         self._held = np.zeros(games, bool)
         self._final: Any = create_empty_array(self.single_observation_space, games)
+        self._steps = np.zeros(games, np.int64)
+        if max_episode_steps not in (None, -1):  # Gymnasium's two ways to say that there is none
+            self._limit = whole("max_episode_steps", max_episode_steps, 1)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        # Release 0.1.0 stored these masks empty.
+        vars(self).update({"_steps": np.zeros(state["num_envs"], np.int64)} | state)
         self._final = {key: rows.copy() for key, rows in self._final.items()}
-        self._final["action_mask"][:, SKIP] = 1
+        masks = self._final["action_mask"]
+        masks[~masks.any(axis=1), SKIP] = 1  # the first release stored them empty
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
@@ -95,7 +103,8 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
             super().reset(seed=seeds[seeded.argmax()])
             self._seated.reset([each or 0 for each in seeds], seeded)
         self._held &= ~chosen
-        return self._show(self._seated.observe()), {}
+        self._steps[chosen] = 0
+        return self._show(self._seated.observe()), _infos(np.zeros_like(chosen), chosen)
 
     def step(self, actions: ArrayLike) -> tuple[Observations, Array, Array, Array, dict[str, Any]]:
         """Take an action in each game, and play on to the learner's next decision."""
@@ -103,15 +112,14 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
             raise IllegalMoveError(
                 f"game {self._held.argmax()} is over; restart it with options['reset_mask']"
             )
-        turn = self._seated.step(actions, ~self._held)
-        ended = turn.terminated | turn.truncated
-        infos: dict[str, Any] = {}
-        if ended.any():
-            infos = {"is_success": turn.won, "_is_success": ended.copy()}
-            if self._mode == AutoresetMode.SAME_STEP:
-                infos = _final_infos(turn, ended, infos)
-        if self._mode != AutoresetMode.SAME_STEP:
-            self._held = ended
+        turn = self._seated.take_turn(actions, ~self._held)
+        if self._limit:
+            turn = self._limited(turn, self._limit)
+        ended, every = turn.terminated | turn.truncated, np.ones(self.num_envs, bool)
+        if self._mode == AutoresetMode.SAME_STEP:
+            infos = _infos(~every, every) | (_final_infos(turn, ended) if ended.any() else {})
+        else:
+            infos, self._held = _infos(turn.won, every), ended
             for key, rows in turn.final.items():
                 self._final[key][ended] = rows
         observations = self._show(turn.observation)
@@ -124,14 +132,13 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
     def set_opponents(self, opponents: Opponents, where: ArrayLike | None = None) -> None:
         """Replace the opponents. Each game in play keeps its own until it ends or is reset.
 
-        If the new ones ask for more history than any before them, `reset` must come next.
-
         Args:
             opponents: As for the constructor.
             where: A flag for each game, to replace only some games' opponents.
         """
-        if not self._seated.set_opponents(opponents, where, self._held):
-            self._held[:] = False
+        self._seated.set_opponents(opponents, where)
+        if (unseen := as_flags("where", where, self.num_envs) & self._held).any():
+            self._seated.deal_again(unseen)
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """As `SyncVectorEnv.call`, for `action_masks`, `set_opponents` and the spaces."""
@@ -152,6 +159,19 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         """As `SyncVectorEnv.get_attr`, which is `call` with no arguments."""
         return self.call(name)
 
+    def _limited(self, turn: Turn, limit: int) -> Turn:
+        """The turn, with the episodes that have had their steps truncated and restarted."""
+        self._steps += ~self._held
+        ended, late = turn.terminated | turn.truncated, self._steps >= limit
+        self._steps[ended | late] = 0
+        if (cut := late & ~ended).any():
+            for key, rows in turn.observation.items():
+                rows[ended] = turn.final[key]
+                turn.final[key] = rows[ended | cut]
+            self._seated.reset(None, cut)
+            turn = turn._replace(observation=self._seated.observe())
+        return turn._replace(truncated=turn.truncated | late)
+
     def _seed_each(self, seed: Seeds) -> list[int | None]:
         if not isinstance(seed, list | tuple | np.ndarray):
             first = None if seed is None else as_seed(seed)  # type: ignore[arg-type]
@@ -167,7 +187,11 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
         return observations
 
 
-def _final_infos(turn: Turn, ended: Array, infos: dict[str, Any]) -> dict[str, Any]:
-    final = np.full(len(ended), None)
+def _infos(won: Array, where: Array) -> dict[str, Any]:
+    return {"is_success": won, "_is_success": where.copy()}
+
+
+def _final_infos(turn: Turn, ended: Array) -> dict[str, Any]:
+    final, infos = np.full(len(ended), None), _infos(turn.won, ended)
     final[ended] = turn.finals()
     return {"final_obs": final, "_final_obs": ended, "final_info": infos, "_final_info": ended}

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from pandaspin_agents import make
-from pandaspin_agents.loading import forget_edited
+from pandaspin_agents.adapters.loading import forget_edited
 from pandaspin_env import Game, SettingError
 
 AGENT = """

@@ -1,18 +1,18 @@
 """What `act`, `assess`, `probabilities` and `make` take, and what they refuse."""
 
 import shutil
-import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from pandaspin_agents import Agent, make, registry
-from pandaspin_agents.neural.checkpoints import SHIPPED
+from pandaspin_agents import Agent, CheckpointError, make, registry
 from pandaspin_env import PandaSpinError, SettingError
 from pandaspin_env.constants import ACTIONS, Observation
 from support.observing import row_of, some_observations
 
 SEEN, FUZZED = some_observations(24), 2000
+SMALL = Path(__file__).parent / "data" / "dmc-format-1.safetensors"
 NAMES = ["random", "greedy", "heuristic", "search@6", "ppo", "champion@6"]
 
 
@@ -167,21 +167,22 @@ def test_bad_arguments_are_explained(name, arguments, message):
         make(name, **arguments)
 
 
-def test_a_run_named_like_a_built_in_agent(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", [*registry.BUILT_IN, "search@12"])
+def test_a_built_in_name_means_the_built_in_agent_whatever_is_on_disk(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(registry.BUILT_IN, "newer", registry.BUILT_IN["random"])
-    for name in ("greedy", "newer"):
-        (tmp_path / name).mkdir()
-    with warnings.catch_warnings(action="error"):
-        assert [repr(make(name)) for name in ("greedy", "newer")] == [
-            "<GreedyAgent>",
-            "<RandomAgent>",
-        ]
-        for name in ("greedy", "newer"):
-            shutil.copy(SHIPPED, tmp_path / name / "agent.safetensors")
-        assert repr(make("newer")) == repr(make("./greedy")) == "<TrainedAgent>"
-    with pytest.warns(UserWarning, match=r"write '\./greedy'"):
-        assert repr(make("greedy")) == "<GreedyAgent>"
+    built_in = type(make(name))
+    (tmp_path / name).mkdir()
+    shutil.copy(SMALL, tmp_path / name / "agent.safetensors")
+    agent = make(name)
+    assert type(agent) is built_in
+    assert getattr(getattr(agent, "checkpoint", None), "algo", None) != "dmc"
+    for run in (f"./{name}", Path(name)):
+        assert make(run).checkpoint.algo == registry.weights_of(run).algo == "dmc"
+    if name in ("ppo", "master"):
+        assert registry.weights_of(name).algo != "dmc"
+    else:
+        with pytest.raises(CheckpointError, match=f"write './{name}'"):
+            registry.weights_of(name)
 
 
 def test_a_function_is_an_agent():

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pandaspin_agents import Agent, ForfeitError, make
-from pandaspin_agents.plain import as_agent
+from pandaspin_agents.adapters import as_agent
 from pandaspin_env import BatchEnv, Edition, IllegalMoveError, SettingError
 from pandaspin_env.envs.opponents import Lineup
 from support.remembering import Plain, Recurrent, plain_loop

@@ -95,6 +95,10 @@ def test_a_name_is_the_agent_that_make_gives():
     assert data_equivalence(trace(vector(**named), 10), trace(vector(**made), 10))
 
 
+class Brief(Historian):
+    history = 5
+
+
 class ByScalar:
     def act(self, observation):
         return observation["action_mask"].argmax()
@@ -161,13 +165,15 @@ def test_old_opponents_are_let_go():
     assert len(envs._seated._lineup.agents) == 1
 
 
-def test_new_opponents_that_need_more_history_wait_for_a_reset():
-    envs = vector(opponents="greedy")
-    seen = trace(envs, 2)[-1]
-    envs.set_opponents(Historian())
-    with pytest.raises(SettingError, match=r"more history.*reset"):
-        trace(envs, 1, seen)
-    assert data_equivalence(trace(envs, 20), trace(vector(opponents=Historian()), 20))
+@pytest.mark.parametrize(("before", "history"), [("greedy", 0), ("greedy", 3), (Brief(), 2)])
+def test_new_opponents_may_need_more_history_than_was_kept(before, history):
+    traces = []
+    for mode in ("vector_entry_point", "sync"):
+        envs = vector(mode, opponents=before, history=history)
+        start = trace(envs, 7)
+        envs.call("set_opponents", Historian())
+        traces.append(start + trace(envs, 60, start[-1]))
+    assert data_equivalence(*traces)
 
 
 def test_a_bad_replacement_changes_nothing():

@@ -4,13 +4,13 @@ import dataclasses
 import gzip
 import hashlib
 import json
-import pickle
 import zlib
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import numpy as np
 
-from pandaspin_env import Game, Move, RecordError
+from pandaspin_env import Game, Move, RecordError, load_pickle
 
 DATA = Path(__file__).parent / "data" / "pickles"
 STEPS = 150
@@ -104,7 +104,7 @@ def play_single_seat(env):
     for _ in range(STEPS):
         seen, reward, terminated, truncated, info = env.step(pick(seen))
         observations.append(digest(as_released(seen) if terminated or truncated else seen))
-        rewards.append([reward, terminated, truncated, info])
+        rewards.append([reward, terminated, truncated, info if terminated or truncated else {}])
         if terminated or truncated:
             records.append(env.unwrapped.game.record())
             seen, _ = env.reset()
@@ -123,6 +123,10 @@ def play_vector(envs):
                 info["terminal_observation"] = as_released(info["terminal_observation"])
             else:  # the release left this out, against SB3's contract
                 assert not info.pop("TimeLimit.truncated", False)
+                assert not info.pop("is_success", False)
+        if isinstance(outcome[-1], dict):  # the releases gave it only for a finished game
+            ended = outcome[1] | outcome[2]
+            outcome[-1] = outcome[-1] | {"_is_success": ended} if ended.any() else {}
         observations.append(digest(seen))
         rewards.append(digest(outcome))
     return digests(observations=observations, rewards=rewards)
@@ -168,7 +172,9 @@ def play_agent(agent):
 
 def play_on(name):
     """A fixture's name is its kind, and then perhaps a dash and more."""
-    thing = pickle.loads(gzip.decompress((DATA / f"{name}.pickle.gz").read_bytes()))
+    with NamedTemporaryFile() as file:
+        Path(file.name).write_bytes(gzip.decompress((DATA / f"{name}.pickle.gz").read_bytes()))
+        thing = load_pickle(file.name)
     return PLAYERS[name.partition("-")[0]](thing)
 
 

@@ -42,7 +42,7 @@ NOTE = "pandaspin"
 FACTS = {"algo": str, "samples": int, "edition": str, "fingerprint": str, "kind": str}
 METHODS: dict[Role, str] = {"policy": "scores", "critic": "values"}
 # What reading raises when a file holds something else.
-MISFITS = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
+READ_ERRORS = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 class CheckpointError(PandaSpinError):
@@ -165,7 +165,7 @@ def _reading(file: Path) -> Iterator[None]:
         raise
     except OSError as error:
         raise CheckpointError(f"cannot read {file}: {error.strerror or error}") from None
-    except (safetensors.SafetensorError, *MISFITS) as error:
+    except (safetensors.SafetensorError, *READ_ERRORS) as error:
         reason = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise CheckpointError(f"{file} is not a pandaspin checkpoint: {reason}") from None
 

@@ -11,7 +11,7 @@ from pandaspin_env.constants import ACTIONS, CONTEXT_SIZE, MOVE_SIZE, Holding
 from pandaspin_env.envs.editions import Blocks, as_blocks
 from pandaspin_env.typing import Array, Bytes
 
-from ..base import misfit
+from ..base import wrong_edition
 from ..compiled.features.move_ratings import UNIT, Rating, rate_moves
 from ..compiled.features.tactics import Tactics, count_cards
 from ..compiled.layers.sparse import Groups
@@ -78,7 +78,7 @@ class MoveNetwork:
         np.maximum.at(best, places, scores)
         logits = best.reshape(masks.shape)
         if (np.isinf(logits) & (masks != 0)).any():
-            raise misfit(edition)
+            raise wrong_edition(edition)
         logits = np.where(masks, logits, -np.inf)
         if temperature == 0:
             return logits

@@ -6,7 +6,7 @@ from pandaspin_env import Edition
 from pandaspin_env.constants import ACTIONS, MAX_PLAYERS, NONE, OBSERVATION_SIZE, Position
 from pandaspin_env.typing import Array, Bytes
 
-from ..base import misfit
+from ..base import wrong_edition
 from ..compiled.rollouts.redeals import new_games, play_all, redeal_all, steps_to_observer
 from .architecture import Critic, Policy
 
@@ -20,7 +20,7 @@ class Rollouts:
         self.masks = np.zeros((len(seeds), ACTIONS), np.int8)
         self.rewards = np.zeros((len(seeds), MAX_PLAYERS))
         if not redeal_all(observation, mask, edition.packed, seeds, self.games):
-            raise misfit(edition)
+            raise wrong_edition(edition)
 
     def play(self, actions: Array) -> None:
         play_all(self.games, self.edition.packed, actions, self.positions, self.masks, self.rewards)

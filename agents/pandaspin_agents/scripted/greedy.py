@@ -4,7 +4,7 @@ import numpy as np
 
 from pandaspin_env.typing import Array, Bytes
 
-from ..base import Agent, misfit
+from ..base import Agent, wrong_edition
 from ..compiled.heuristic.greedy import greedy_actions
 
 
@@ -18,5 +18,5 @@ class GreedyAgent(Agent):
         actions = np.empty(len(masks), np.int64)
         greedy_actions(observations, masks, self.edition.packed, actions)
         if actions.min() < 0:
-            raise misfit(self.edition)
+            raise wrong_edition(self.edition)
         return actions

@@ -7,7 +7,7 @@ import numpy as np
 from pandaspin_env.formats.arguments import SEEDS
 from pandaspin_env.typing import Array, Bytes
 
-from ..base import Agent, misfit, one_hot
+from ..base import Agent, one_hot, wrong_edition
 from ..compiled.rollouts.search import search_actions
 
 
@@ -28,5 +28,5 @@ class HeuristicAgent(Agent):
         actions = np.empty(len(masks), np.int64)
         search_actions(observations, masks, self.edition.packed, seeds, self.simulations, actions)
         if actions.min() < 0:
-            raise misfit(self.edition)
+            raise wrong_edition(self.edition)
         return actions

@@ -10,7 +10,7 @@ from pandaspin_env.constants import Observation
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.typing import Array, Bytes, FilePath
 
-from ..base import misfit
+from ..base import wrong_edition
 from ..neural.critic import HoldingCritic
 from ..neural.move_network import MoveNetwork
 from ..neural.trained import MasterAgent
@@ -51,7 +51,7 @@ class GrandmasterAgent(NetworkSearch, MasterAgent):
     ) -> tuple[Array, Array]:
         moves = describe_moves(observations, self.edition)
         if not (moves.counts.all() and masks[moves.games, moves.actions[:, 0]].all()):
-            raise misfit(self.edition)
+            raise wrong_edition(self.edition)
         scores = cast(MoveNetwork, self.checkpoint.policy)(moves, observations, self.edition)
         actions, values = np.empty(len(masks), np.int64), np.full(len(masks), np.nan)
         with one_thread():

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from pandaspin_agents import Checkpoint, make
+from pandaspin_agents import make
+from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import Edition
 
 from ..studies import training_jobs

@@ -8,8 +8,8 @@ import numpy as np
 from pandaspin_agents import Agent
 from pandaspin_agents.base import one_hot
 from pandaspin_env import SettingError
-from pandaspin_env.envs.members import checked_probabilities, weighted_members
-from pandaspin_env.envs.memory import ask, fresh_memory, history_wanted
+from pandaspin_env.envs.seating.memory import ask, fresh_memory, history_wanted
+from pandaspin_env.envs.seating.probabilities import checked_probabilities
 from pandaspin_env.errors import shown
 from pandaspin_env.tree.trees import Tree
 from pandaspin_env.typing import Array
@@ -23,7 +23,7 @@ GROUP = 2**16  # the states of one depth whose memories are held at once
 def plan_of(agent: Agent, tree: Tree, seat: int, draws: int = 0) -> Array:
     """The probability that the agent plays to each of a seat's sequences."""
     total = np.zeros(tree.sides[seat].sequences)
-    for weight, member in weighted_members(agent):
+    for weight, member in agent.weighted_members():
         total += weight * _Questioning(member, tree, seat, draws).plan()
     return total
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from pandaspin_agents import Agent, Assessment
 from pandaspin_env import Game, Move
-from pandaspin_env.envs.memory import observe_for
+from pandaspin_env.envs.seating.memory import observe_for
 
 LIKELIEST = 4
 NEGLIGIBLE = 0.005

@@ -13,7 +13,7 @@ import numpy as np
 
 from pandaspin_agents import Agent
 from pandaspin_env import Game, Move, SettingError
-from pandaspin_env.envs.memory import history_wanted
+from pandaspin_env.envs.seating.memory import history_wanted
 from pandaspin_env.errors import shown
 from pandaspin_env.render.phrases import capital, counted, seat_words, series
 from pandaspin_env.render.questions import answer_words

@@ -112,7 +112,7 @@ def study_algorithms(
                     "agent": entrant.fingerprint,
                 }
                 score = partial(_score, entrant, task, settings["edition"])
-                suspects = (f"{method}, seed {seed}",) if entrant.suspect else ()
+                suspects = (f"{method}, seed {seed}",) if entrant.opaque else ()
                 sample = partial(sample_play, entrant, TASKS[task].game_settings(cards))
                 jobs.append(runner.long_job(inputs, score, suspects, sample))
 

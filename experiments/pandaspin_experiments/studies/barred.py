@@ -7,7 +7,7 @@ import numpy as np
 
 from pandaspin_agents import Agent
 from pandaspin_env.constants import ACTIVATE, FIRST_BET, HERALDS, OFFER, PASS, Observation
-from pandaspin_env.envs.memory import ask
+from pandaspin_env.envs.seating.memory import ask
 from pandaspin_env.envs.spaces import bets_needing_ability
 from pandaspin_env.typing import Array, Bytes
 

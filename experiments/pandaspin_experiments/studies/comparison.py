@@ -8,8 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from pandaspin_agents import Checkpoint
-from pandaspin_agents.neural.checkpoints import FILE_NAME
+from pandaspin_agents.neural.checkpoints import FILE_NAME, Checkpoint
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import listed, shown
 from pandaspin_env.formats.arguments import whole
@@ -20,7 +19,7 @@ from ..jobs.runner import Job, JobRunner
 from ..reporting.estimates import Estimate
 from ..reporting.provenance import versions
 from ..reporting.reports import Row
-from ..tournaments.entrants import Entrant, enter, suspects
+from ..tournaments.entrants import Entrant, enter, opaque_names
 from ..tournaments.tables import sample_play
 from ..training.algorithms import ALGORITHMS
 from . import training_jobs
@@ -152,7 +151,7 @@ class _Run:
             task.game_settings(self.cards),
         )
         return runner.long_job(
-            inputs, work, suspects(entrant), partial(sample_play, entrant, sample)
+            inputs, work, opaque_names(entrant), partial(sample_play, entrant, sample)
         )
 
 

@@ -17,7 +17,7 @@ from ..jobs.runner import BEHAVIOUR, Job, JobRunner, job_seeds, parts
 from ..reporting.estimates import Estimate, bounded_mean, mean, ratio
 from ..reporting.provenance import as_data, checked, versions
 from ..reporting.reports import Row
-from ..tournaments.entrants import Entrant, enter, suspects
+from ..tournaments.entrants import Entrant, enter, opaque_names
 from ..tournaments.matches import Match, deal_seeds, duplicate
 from ..tournaments.schedule import MOST_DEALS
 from ..tournaments.scorebook import FEWEST_DEALS
@@ -86,7 +86,7 @@ def study_mandates(
             inputs = {"case": case, "agent": entrant.fingerprint, "deals": [part.start, part.stop]}
             (own_seed,) = job_seeds(seed, (place, part.start), 1)
             work = partial(play, entrant, own_seed, seeds[part], rules)
-            jobs.append(Job(inputs, work, suspects(entrant)))
+            jobs.append(Job(inputs, work, opaque_names(entrant)))
 
     plan = {"agent": entrant.name, "seed": seed, "settings": as_data(settings)}
     with runner.claim({"kind": MandateStudy.kind, **plan}, MandateStudy.files()):

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pandaspin_agents.loading import forget_edited, load_module
+from pandaspin_agents.adapters.loading import forget_edited, load_module
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown

@@ -1,28 +1,33 @@
-"""Agents as they travel to other processes and machines, which may share no disk with this one."""
+"""Agents as a measurement holds them: read once, and copied for each job, on any machine."""
 
 import copy
 import os
 import pickle
-import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pandaspin_agents import Agent, make
-from pandaspin_agents.loading import forget_edited
-from pandaspin_agents.loading.folders import IsolatedAgent, arrived, pickle_by_value, unpickled
-from pandaspin_agents.loading.sources import Sources
+from pandaspin_agents.adapters import as_agent
+from pandaspin_agents.adapters.folders import IsolatedAgent, arrived, pickle_by_value, unpickled
+from pandaspin_agents.adapters.loading import forget_edited
+from pandaspin_agents.adapters.plain import CustomAgent
+from pandaspin_agents.adapters.recipes import described
+from pandaspin_agents.adapters.sources import Sources
+from pandaspin_agents.adapters.wrapping import PerEdition, unwrapped
 from pandaspin_agents.neural.trained import TrainedAgent
-from pandaspin_agents.plain import CustomAgent, as_agent, described
-from pandaspin_agents.registry import is_built_in
+from pandaspin_agents.policy import Kind, NetworkAgent
+from pandaspin_agents.registry import is_built_in, kind_of
 from pandaspin_env import Edition, SettingError
+from pandaspin_env.envs.seating.agents import tell_edition
 from pandaspin_env.errors import shown
 
 from ..options import named_agent
-from .fingerprints import Contents, contents_of
+from .fingerprints import Contents, contents_of, state_of
 
 # A job should last from about a second to a minute: worth sending, and cheap to lose.
 BATCHED_DEALS, ONE_BY_ONE_DEALS, SEARCHING_DEALS = 125, 25, 5
@@ -36,10 +41,15 @@ class Entrant:
     fingerprint: str
     """Changes with the agent's state or source, so that its kept jobs are played again."""
     deals_per_job: int
-    source: str | Agent | bytes
-    """A name for `make`, or the agent itself, which arrives in another process as a pickle."""
-    suspect: bool = False
+    snapshot: Agent | bytes | None
+    """The agent as it was entered, which arrives in another process as a pickle."""
+    remake: Callable[[], Agent] | None = None
+    """Makes it from its name, if it is built in or cannot be copied."""
+    opaque: bool = False
     """It is neither built in nor a checkpoint, so it may change while its fingerprint does not."""
+    kind: Kind | None = None
+    """What its scores are. None if it is no network, or if the user made an `Agent` of it."""
+    temperature: float | None = None
     files: Sources = field(default_factory=dict)
     """The user's files that it may import later, for a worker that does not have them."""
     modules: tuple[str, ...] = ()
@@ -49,41 +59,53 @@ class Entrant:
 
     def agent(self, seed: int, edition: Edition) -> Agent:
         """A new copy of the agent."""
-        if isinstance(self.source, str):
-            return make(self.source, seed, edition)
         try:
             agent = self._copy()
-            if getattr(agent, "edition", edition) != edition:
-                agent.edition = edition
+            tell_edition(agent, edition)
             agent.reseed(seed)
         except Exception as error:
             problem = f"cannot be made again for a job: {described(error)}"
             raise SettingError(f"agent {shown(self.name)} {problem}") from error
+        if self.temperature is not None:
+            cast(NetworkAgent, agent).temperature = self.temperature
         return agent
+
+    def at_temperature(self, temperature: float) -> "Entrant":
+        """The same network, drawing its actions at this temperature.
+
+        Raises:
+            SettingError: It does not play straight from a network, or this is no temperature.
+        """
+        if kind_of(agent := self._copy()) is None:
+            raise SettingError(f"{shown(self.name)} is no network, so it takes no temperature")
+        network = cast(NetworkAgent, copy.copy(agent))
+        network.temperature = temperature
+        fingerprint = f"{self.fingerprint} at {network.temperature}"
+        return replace(self, fingerprint=fingerprint, temperature=network.temperature)
 
     def _copy(self) -> Agent:
         """So that no job sees what another left in the agent."""
-        if isinstance(self.source, bytes):
-            if self.files:
-                return unpickled(self.source, arrived(tuple(self.files.items())))
-            return pickle.loads(self.source)
-        assert isinstance(self.source, Agent)
-        try:
-            return copy.deepcopy(self.source)
-        except Exception:  # one that holds a lock plays as it is
-            return self.source
+        if isinstance(self.snapshot, Agent):
+            return _copied(self.snapshot) or (self.remake() if self.remake else self.snapshot)
+        if self.snapshot is None:
+            assert self.remake
+            return self.remake()
+        if self.files:
+            return unpickled(self.snapshot, arrived(tuple(self.files.items())))
+        return pickle.loads(self.snapshot)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        facts = self.name, self.fingerprint, self.deals_per_job
-        return Entrant, (*facts, self._parcel, self.suspect, self.files)
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"snapshot": self._pickled}
 
     @cached_property
-    def _parcel(self) -> str | bytes:
-        if not isinstance(self.source, Agent):
-            return self.source
+    def _pickled(self) -> bytes | None:
+        if not isinstance(self.snapshot, Agent):
+            return self.snapshot
         try:
-            return pickle_by_value(self.source, self.modules)
+            return pickle_by_value(self.snapshot, self.modules)
         except Exception as error:
+            if self.remake:
+                return None
             raise SettingError(
                 f"agent {shown(self.name)} cannot be pickled for another process ({error}): use "
                 "workers=1, or name it as a module:Class that the workers can import"
@@ -91,32 +113,34 @@ class Entrant:
 
 
 def enter(agent: Any, edition: Edition, remote: bool = False, name: str | None = None) -> Entrant:
-    """Make an agent once, to check it, and return the means to make it again.
+    """Read an agent. Nothing that happens to its files or its object later changes the entrant.
 
     Args:
-        agent: A name for `make`, which may begin with `NAME=`; or a class or an object with `act`.
+        agent: Anything that `make` takes. A name may begin with `NAME=`.
         edition: The edition that it will play.
         remote: The workers cannot import the user's modules.
         name: What reports call it, in place of its own name.
     """
-    forget_edited()  # a worker would read the files as they are now
-    given = os.fspath(agent) if isinstance(agent, os.PathLike) else None
-    own_name = given
+    forget_edited()
+    by_name = isinstance(agent, str | os.PathLike)
     if isinstance(agent, str):
         own_name, agent = named_agent(agent)
-        given = agent
-    made = as_agent(agent, 0, edition) if given is None else make(agent, 0, edition)
-    name = name or own_name or getattr(agent, "__name__", None) or _class_name(agent)
-    found, on_disk = contents_of(made), given is not None and os.path.exists(given)
-    deals = _deals_per_job(made, found)
-    if given and is_built_in(agent):
-        return Entrant(name, given, deals, given)
-    entrant = Entrant(name, found.fingerprint, deals, made, suspect=type(made) is not TrainedAgent)
-    # A worker on another machine can make it by name only if that names an installed module.
-    installed = given and given.partition(":")[0] in sys.modules and not _is_users(found)
-    if given and not on_disk and (installed or not remote):
-        return replace(entrant, source=given)
-    path, files = Path(str(given)).resolve() if on_disk else None, found.sources if remote else {}
+    else:
+        own_name = os.fspath(agent) if by_name else getattr(agent, "__name__", "")
+    made = make(agent, 0, edition) if by_name else as_agent(agent, 0, edition)
+    name, found = name or own_name or _class_name(agent), contents_of(made)
+    deals, kind = _deals_per_job(made, found), None if isinstance(agent, Agent) else kind_of(made)
+    remake = partial(make, agent, 0, edition) if by_name else None
+    if is_built_in(agent):
+        return Entrant(name, agent, deals, None, remake, kind=kind)
+    if by_name or isinstance(agent, type):
+        remake = remake and partial(_unchanged, state_of(made), remake)
+        made = _rebuilt_when_needed(made, edition, remote)
+    else:
+        made = _copied(made) or made
+    opaque, files = type(made) is not TrainedAgent, found.sources if remote else {}
+    entrant = Entrant(name, found.fingerprint, deals, made, remake, opaque, kind)
+    path = Path(agent).resolve() if by_name and os.path.exists(agent) else None
     return replace(entrant, files=files, modules=tuple(found.modules), path=path)
 
 
@@ -138,13 +162,45 @@ def enter_all(
     return list(named.values())
 
 
-def suspects(*entrants: Entrant) -> tuple[str, ...]:
+def opaque_names(*entrants: Entrant) -> tuple[str, ...]:
     """For a `Job`: the names of those whose kept jobs must be checked by playing."""
-    return tuple(entrant.name for entrant in entrants if entrant.suspect)
+    return tuple(entrant.name for entrant in entrants if entrant.opaque)
+
+
+def _copied(agent: Agent) -> Agent | None:
+    with suppress(Exception):  # it may hold something that cannot be copied, such as a lock
+        return copy.deepcopy(agent)
+    return None
+
+
+def _rebuilt_when_needed(agent: Agent, edition: Edition, remote: bool) -> Agent:
+    """An agent that was made from a class, ready for its constructor to be called again."""
+    inner = unwrapped(agent)
+    if (recipe := inner._recipe) is None:
+        return agent
+    built = inner.player if isinstance(inner, CustomAgent) else inner
+    if not remote:  # another machine may rightly build another object, as for its own device
+        recipe.check = partial(_unchanged, state_of(built), seed=0, edition=edition)
+    reads_edition = recipe.takes("edition") and recipe.cls.__init__ is not Agent.__init__
+    if built is not inner or not reads_edition or isinstance(inner, NetworkAgent):
+        return agent
+    per_edition = PerEdition(inner, 0)
+    return per_edition if agent is inner else IsolatedAgent(per_edition, agent.folder)  # type: ignore[attr-defined]
+
+
+def _unchanged(state: str, build: Callable[..., Any], **arguments: Any) -> Any:
+    """Build an agent again, unless that gives another one. One that always differs is let be."""
+    built = build(**arguments)
+    if state != state_of(built) == state_of(build(**arguments)):
+        raise SettingError(
+            "what the agent's constructor reads has changed since the measurement began. Give it "
+            "a copy of its files, which nothing writes to"
+        )
+    return built
 
 
 def _class_name(agent: Any) -> str:
-    inner = agent.agent if isinstance(agent, IsolatedAgent) else agent
+    inner = unwrapped(agent)
     return type(inner.player if isinstance(inner, CustomAgent) else inner).__name__
 
 

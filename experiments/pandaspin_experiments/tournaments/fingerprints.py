@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pandaspin_agents.loading.folders import IsolatedAgent
-from pandaspin_agents.loading.sources import Sources, is_library, loaded_file, read_sources
+from pandaspin_agents.adapters.folders import IsolatedAgent
+from pandaspin_agents.adapters.recipes import Recipe
+from pandaspin_agents.adapters.sources import Sources, is_library, loaded_file, read_sources
 from pandaspin_env import Edition
 
 
@@ -31,11 +32,7 @@ class Contents(NamedTuple):
 
 def contents_of(agent: object) -> Contents:
     """Look through an agent, or a trainer's function."""
-    scan = _Scan()
-    try:
-        scan.dump(agent)
-    except Exception:  # it cannot be read, so it matches no other
-        scan.write(secrets.token_bytes())
+    scan = _Scan(agent)
     modules, sources = set(), Sources()
     for module in sorted(name for name in scan.modules if not is_library(name)):
         modules.add(module)
@@ -46,6 +43,11 @@ def contents_of(agent: object) -> Contents:
             sources |= read_sources(folder, file)
     scan.write(repr(sorted(sources.items())).encode())
     return Contents(scan.digest.hexdigest()[:16], scan.classes, sorted(modules), sources)
+
+
+def state_of(thing: object) -> str:
+    """A hash of an object and its classes' code, without the files that they may import."""
+    return _Scan(thing).digest.hexdigest()
 
 
 def _loaded_from(folder: Path) -> list[str]:
@@ -62,9 +64,13 @@ def _loaded_from(folder: Path) -> list[str]:
 class _Scan(pickle.Pickler):
     """Pickles into a hash, leaving out what differs between processes, such as addresses."""
 
-    def __init__(self) -> None:
+    def __init__(self, thing: object) -> None:
         self.digest, self.classes, self.modules = hashlib.sha256(), set[type](), set[str]()
         super().__init__(self, protocol=4)
+        try:
+            self.dump(thing)
+        except Exception:  # it cannot be read, so it matches no other
+            self.write(secrets.token_bytes())
 
     def write(self, data: Any) -> None:
         self.digest.update(data)
@@ -77,6 +83,8 @@ class _Scan(pickle.Pickler):
         match value:
             case str():  # as bytes, since whether two equal strings are one object may vary
                 self.write(ascii(value).encode())
+            case np.dtype():  # for the same reason
+                self.write(str(value).encode())
             case set() | frozenset():
                 return sorted(value, key=repr)
             case Edition():
@@ -86,6 +94,8 @@ class _Scan(pickle.Pickler):
                     inner = contents_of(value.agent)
                 self.classes |= inner.classes
                 return [inner.fingerprint]
+            case Recipe():
+                return [value.cls, value.arguments]
             case type() | FunctionType():
                 self.modules.add(str(value.__module__))
                 self.write(_code_of(value).encode())

@@ -13,7 +13,7 @@ from pandaspin_env.typing import FilePath
 from ..errors import AgentError
 from ..jobs.runner import Job, JobRunner, job_seeds, parts
 from ..reporting.provenance import as_data, checked
-from .entrants import Entrant, enter_all, suspects
+from .entrants import Entrant, enter_all, opaque_names
 from .matches import deal_seeds
 from .report import Tournament
 from .scorebook import FEWEST_DEALS, Scorebook
@@ -143,7 +143,7 @@ class Pairings:
             work = partial(
                 play_table, entrants, seeds, seats, self.seeds[part], self.settings, records
             )
-            jobs.append(Job(inputs, work, suspects(*entrants)))
+            jobs.append(Job(inputs, work, opaque_names(*entrants)))
         return jobs
 
     def scorebook(self, results: Mapping[int, Any]) -> Scorebook:

@@ -68,7 +68,7 @@ def play_table(
 
 def sample_play(entrant: Entrant, settings: Mapping[str, Any]) -> dict[str, str]:
     """A job's BEHAVIOUR for an agent: a hash of its play in a few games against `greedy`."""
-    if not entrant.suspect:
+    if not entrant.opaque:
         return {}
     edition, table = settings["edition"], [0] + [1] * (settings["players"] - 1)
     agents = [entrant.agent(0, edition), make("greedy", 0, edition)]

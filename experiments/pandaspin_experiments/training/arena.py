@@ -13,7 +13,7 @@ from pandaspin_env.envs.batch import Step
 from pandaspin_env.envs.editions import blocks_of, each_games
 from pandaspin_env.envs.moves import Moves
 from pandaspin_env.envs.opponents import Lineup, Opponent
-from pandaspin_env.envs.single_seat_batch import LEARNER
+from pandaspin_env.envs.seating.seats import LEARNER
 from pandaspin_env.typing import Array, Bytes
 
 from .editions import drawn_editions

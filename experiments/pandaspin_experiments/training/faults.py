@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import torch
 
 from pandaspin_agents import Agent
-from pandaspin_agents.plain import described
+from pandaspin_agents.adapters.recipes import described
 from pandaspin_env import PandaSpinError, SettingError
 from pandaspin_env.envs.opponents import Lineup
 from pandaspin_env.errors import shown

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pandaspin_agents import Agent, make
-from pandaspin_agents.loading import load_module
+from pandaspin_agents.adapters.loading import load_module
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_agents.neural.critic import SeatCritic
 from pandaspin_agents.neural.network import Network

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from open_spiel.python.policy import Policy
 
-from ...errors import SettingError, shown
+from ...errors import SettingError
 from ...typing import Array
-from ..members import checked_probabilities, weighted_members
-from ..memory import fresh_memory, history_wanted
+from ..seating.agents import as_agent, tell_edition
+from ..seating.memory import fresh_memory, history_wanted
+from ..seating.probabilities import checked_probabilities
 from .game import PandaSpinGame
 from .state import BaseState
 
@@ -22,20 +23,16 @@ class AgentPolicy(Policy):
 
     Args:
         game: From `pyspiel.load_game("pandaspin", ...)`.
-        agent: From `pandaspin_agents.make`, with the game's edition.
+        agent: Anything that `pandaspin_agents.make` takes. It is told the game's edition.
 
     Raises:
-        SettingError: It is not an agent, or it was made for another edition.
+        SettingError: It is not an agent.
     """
 
     def __init__(self, game: PandaSpinGame, agent: Any) -> None:
         super().__init__(game, list(range(game.num_players())))
-        if not hasattr(agent, "probabilities"):
-            raise SettingError(f"{shown(agent)} has no probabilities: use pandaspin_agents.make")
-        edition = game.episodes.setup.edition
-        if getattr(agent, "edition", edition).fingerprint != edition.fingerprint:
-            raise SettingError(f"make {shown(agent)} with the game's edition, {edition.name!r}")
-        self._members = weighted_members(agent)
+        self._edition = game.episodes.setup.edition
+        self._members = as_agent(agent, None, self._edition).weighted_members()
 
     def action_probabilities(
         self, state: BaseState, player_id: int | None = None
@@ -43,6 +40,8 @@ class AgentPolicy(Policy):
         """The probability of each legal action of the seat to move."""
         if state.current_player() < 0 or player_id not in (None, state.current_player()):
             return {}
+        for _, member in self._members:
+            tell_edition(member, self._edition)
         weights = np.array([weight for weight, _ in self._members])
         memories = [fresh_memory(member, 1) for _, member in self._members]
         if len(memories) > 1 or memories[0] is not None:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from pandaspin_agents.neural.inputs import ramps
 from pandaspin_env.envs import spaces
-from pandaspin_env.envs.single_seat_batch import LEARNER
+from pandaspin_env.envs.seating.seats import LEARNER
 from pandaspin_env.typing import Array, Bytes
 
 from ..arena import Arena

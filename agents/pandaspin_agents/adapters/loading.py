@@ -16,8 +16,10 @@ from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import shown, unknown
 
 from ..base import Agent
-from ..plain import as_agent, described, plays
+from . import as_agent
 from .folders import Folder, IsolatedAgent
+from .plain import plays
+from .recipes import described
 from .sources import is_library, module_file, read_sources
 
 _CALL = re.compile(r"(.*?:\w+)(\(.*)", re.DOTALL)
@@ -75,7 +77,7 @@ def forget_edited() -> None:
 def _load(place: str, label: str) -> tuple[ModuleType, Folder | None]:
     path, module, file = _find(place, label)
     folder = _isolated(path, module, file) if file else None
-    with folder or _searched_first(path):
+    with folder or searched_first(path):
         return _import(module, file, path, label), folder
 
 
@@ -119,7 +121,8 @@ def _isolated(path: Path, module: str, file: Path) -> Folder | None:
 
 
 @contextmanager
-def _searched_first(path: Path) -> Iterator[None]:
+def searched_first(path: Path) -> Iterator[None]:
+    """Import from this folder before any other."""
     sys.path.insert(0, str(path))
     try:
         yield

@@ -167,7 +167,7 @@ class IsolatedAgent(WrappedAgent):
         return unpickled, (self.folder.pickled(self.agent), self.folder)
 
 
-def unpickled(parcel: bytes, folder: Folder) -> IsolatedAgent:
+def unpickled(data: bytes, folder: Folder) -> IsolatedAgent:
     """The agent that `pickle_by_value` packed, which will import from `folder`."""
     with folder:
-        return IsolatedAgent(pickle.loads(parcel), folder)
+        return IsolatedAgent(pickle.loads(data), folder)

@@ -1,26 +1,14 @@
-"""An agent as a distribution: a mixture's members, and the probabilities that each gives."""
+"""Checking the probabilities that an agent gives."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ..errors import SettingError, shown
-from ..typing import Array, Bytes
+from ...errors import SettingError, shown
+from ...typing import Array, Bytes
 
 ROUNDING = 1e-3  # how far an agent's probabilities may be from adding up to 1
-
-
-def weighted_members(agent: Any) -> list[tuple[float, Any]]:
-    """Each agent that may play a whole game for this one, after its probability."""
-    if not (hasattr(agent, "members") and hasattr(agent, "weights")):
-        return [(1.0, agent)]
-    return [
-        (float(weight) * share, inner)
-        for weight, member in zip(agent.weights, agent.members, strict=True)
-        for share, inner in weighted_members(member)
-        if weight > 0
-    ]
 
 
 def checked_probabilities(agent: Any, batch: Mapping[str, Bytes], memory: Any) -> Array:

@@ -1,13 +1,13 @@
 """An agent that plays as another does, with something done round every call."""
 
-from abc import abstractmethod
+import copy
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, Self
 
 from pandaspin_env import Edition, Game, Move
-from pandaspin_env.envs.memory import ask
+from pandaspin_env.envs.seating.memory import ask
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import Agent, Assessment
@@ -19,8 +19,13 @@ class WrappedAgent(Agent):
     def __init__(self, agent: Agent) -> None:
         self.agent, self.history, self.batched = agent, agent.history, agent.batched
 
-    @abstractmethod
-    def _calling(self) -> AbstractContextManager[None]: ...
+    def _calling(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), agent=copy.copy(self.agent))
+        return twin
 
     def __getattr__(self, name: str) -> Any:
         if name == "agent" or name.startswith("_"):
@@ -36,7 +41,16 @@ class WrappedAgent(Agent):
 
     @edition.setter
     def edition(self, edition: Edition) -> None:
-        self.agent.edition = edition
+        with self._calling():
+            self.agent.edition = edition
+
+    @property
+    def temperature(self) -> float:
+        return self.__getattr__("temperature")
+
+    @temperature.setter
+    def temperature(self, temperature: float) -> None:
+        setattr(self.agent, "temperature", temperature)  # noqa: B010
 
     @property
     def tallies(self) -> Counter[str]:
@@ -67,6 +81,45 @@ class WrappedAgent(Agent):
     def recall(self, game: Game) -> Any:
         return self._call("recall", game)
 
+    def replay_decision(self, observation: Mapping[str, Any], memory: Any) -> None:
+        self._call("replay_decision", observation, memory)
+
+    def weighted_members(self) -> list[tuple[float, Agent]]:
+        members = []
+        for weight, member in self.agent.weighted_members():
+            wrapped = self if member is self.agent else copy.copy(self)
+            wrapped.agent = member
+            wrapped.history = member.history
+            members.append((weight, wrapped))
+        return list(members)
+
     def _call(self, method: str, *arguments: Any, **named: Any) -> Any:
         with self._calling():
             return getattr(self.agent, method)(*arguments, **named)
+
+
+class PerEdition(WrappedAgent):
+    """An agent whose constructor reads the edition: it is called once for each edition played."""
+
+    def __init__(self, agent: Agent, seed: int | None) -> None:
+        super().__init__(agent)
+        self._seed, self._built = seed, {agent.edition: agent}
+
+    @property
+    def edition(self) -> Edition:
+        return self.agent.edition
+
+    @edition.setter
+    def edition(self, edition: Edition) -> None:
+        tallies = self.agent.tallies
+        self.agent = self.agent._recipe.build_once(self._built, self._seed, edition)
+        self.agent.tallies = tallies
+
+    def reseed(self, seed: int | None) -> None:
+        self._seed = seed
+        for agent in self._built.values():
+            agent.reseed(seed)
+
+
+def unwrapped(agent: Agent) -> Agent:
+    return unwrapped(agent.agent) if isinstance(agent, WrappedAgent) else agent

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import SettingError, shown
-from ..formats.names import as_action
-from ..formats.notation import Move
-from ..game import Game
-from ..game.settings import ALL_EVENTS, MAX_EVENTS
-from ..typing import Bytes
+from ...errors import SettingError, shown
+from ...formats.names import as_action
+from ...formats.notation import Move
+from ...game import Game
+from ...game.settings import ALL_EVENTS, MAX_EVENTS
+from ...typing import Bytes
+from .agents import Agent
 
 Decisions = tuple[int, ...]
 
@@ -30,9 +31,9 @@ def history_wanted(agent: Any) -> int:
     return ALL_EVENTS if isinstance(wanted, str) and wanted == "all" else 0
 
 
-def fresh_memory(agent: Any, count: int) -> Any:
+def fresh_memory(agent: Agent, count: int) -> Any:
     """An agent's new memory for `count` seats, checked; or None if it keeps none."""
-    memory = agent.new_memory(count) if hasattr(agent, "new_memory") else None
+    memory = agent.new_memory(count)
     if memory is not None and not has_rows(memory, count):
         raise SettingError(
             f"new_memory({count}) of {shown(agent)} must return an array of {count} rows, not "
@@ -50,12 +51,7 @@ def ask(agent: Any, observation: Mapping[str, Bytes], memory: Any) -> Any:
     return agent.act(observation) if memory is None else agent.act(observation, memory)
 
 
-def show_past(agent: Any, past: Game, seat: int, memory: Any) -> None:
-    """Bring a memory past a decision that has been made. A mixture can do so without deciding."""
-    getattr(agent, "replay_decision", agent.act)(observe_for(agent, past, seat), memory)
-
-
-def observe_for(agent: Any, game: Game, seat: int) -> dict[str, Bytes]:
+def observe_for(agent: Agent, game: Game, seat: int) -> dict[str, Bytes]:
     """A seat's observation, with the history that the agent asks for."""
     return game.observe(seat, history_wanted(agent))
 
@@ -99,12 +95,12 @@ class Memories:
     def __reduce__(self) -> tuple[Any, ...]:
         return Memories, ()  # the games do not travel with a copy of the agent
 
-    def recall(self, agent: Any, game: Game, seat: int) -> Any:
+    def recall(self, agent: Agent, game: Game, seat: int) -> Any:
         """A copy of the seat's memory at this position, or None if the agent keeps none."""
         kept = self._up_to_date(agent, game, seat)
         return None if kept is None else copy.deepcopy(kept.memory)
 
-    def move(self, agent: Any, game: Game, seat: int) -> Move:
+    def move(self, agent: Agent, game: Game, seat: int) -> Move:
         """The move that the agent makes for the seat to move."""
         kept, actions = self._up_to_date(agent, game, seat), []
 
@@ -119,7 +115,7 @@ class Memories:
             kept.decisions = (*game.decisions, *actions)
         return move
 
-    def _up_to_date(self, agent: Any, game: Game, seat: int) -> _Kept | None:
+    def _up_to_date(self, agent: Agent, game: Game, seat: int) -> _Kept | None:
         origin = game if game.origin is None else game.origin
         kept = self._games.get(id(origin), {}).get(seat)
         if kept is None:
@@ -140,6 +136,6 @@ class Memories:
         first = len(kept.start.decisions) if kept.start else 0
         for number, (past, _) in enumerate(earlier_decisions(game, kept.start), first):
             if number >= len(known) and past.to_move == seat:
-                show_past(agent, past, seat, kept.memory)
+                agent.replay_decision(observe_for(agent, past, seat), kept.memory)
         kept.decisions = decisions
         return kept

@@ -1,0 +1,1 @@
+"""Seating agents at games: who has which seat, their memory, and the loop that plays them."""
