@@ -1,7 +1,7 @@
 """The options that the commands share. A settings dataclass is its own command line."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
@@ -74,6 +74,21 @@ def named_agent(entry: str) -> tuple[str, str]:
     if not (name.strip() and agent.strip()):
         raise SettingError(f"expected NAME=AGENT, such as mine=runs/first, not {shown(entry)}")
     return name.strip(), agent.strip()
+
+
+def flags_given(argv: Sequence[str]) -> set[str]:
+    """The options that a command line names, even if it gives one its default value.
+
+    Example:
+        >>> sorted(flags_given(["greedy", "--no-variant", "--max-nodes=5"]))
+        ['max_nodes', 'variant']
+    """
+    flags = (word[2:].partition("=")[0].replace("-", "_") for word in argv if word[:2] == "--")
+    return {flag.removeprefix("no_") for flag in flags}
+
+
+def as_flags(names: Iterable[str]) -> str:
+    return ", ".join(f"--{name.replace('_', '-')}" for name in sorted(names))
 
 
 def parse(

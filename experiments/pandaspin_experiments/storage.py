@@ -117,6 +117,12 @@ def write_beside(path: Path, content: bytes | Mapping[str, bytes]) -> Path:
     return place
 
 
+def set_aside(path: Path, unless: str = "") -> None:
+    """Copy a file that is about to go into the subfolder `earlier`, unless it holds this text."""
+    if path.is_file() and (content := path.read_bytes()) != unless.encode():
+        write_beside(path.parent / "earlier" / path.name, content)
+
+
 def _holds_other(path: Path, data: bytes) -> bool:
     return path.exists() and not (path.is_file() and path.read_bytes() == data)
 
@@ -150,7 +156,11 @@ def _explained(path: Path) -> Iterator[None]:
 
 def write_json(path: Path, data: Any) -> None:
     """Write JSON data, as `write` does."""
-    write(path, json.dumps(data, indent=1, allow_nan=False) + "\n")
+    write(path, json_text(data))
+
+
+def json_text(data: Any) -> str:
+    return json.dumps(data, indent=1, allow_nan=False) + "\n"
 
 
 def read_json(path: Path, newest: int) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Measures the pocket tasks.
 
-`python experiments/reproduce/exact.py tasks [NAME ...]` solves them and exploits each built-in agent.
-`python experiments/reproduce/exact.py speed` times the largest. It needs an idle machine.
+python experiments/reproduce/exact.py tasks [NAME ...]  solves them, and exploits the agents
+python experiments/reproduce/exact.py speed             times the largest, on an idle machine
 """
 
 import resource

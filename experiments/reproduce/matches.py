@@ -16,7 +16,7 @@ from pandaspin_env.constants import Context
 from pandaspin_experiments import storage
 from pandaspin_experiments.reporting.estimates import bounded_mean
 from pandaspin_experiments.studies import training_jobs
-from pandaspin_experiments.tournaments.matches import shares_won
+from pandaspin_experiments.tournaments.matches import play_against
 
 FILE, SEED = Path("results/matches.json"), 2029
 DEALS, SEARCHING_DEALS = 1250, 270
@@ -25,7 +25,7 @@ EDITIONS = range(2_000_000, 2_000_010)  # no training uses these
 
 def match(agent, opponent, deals, edition=None, seed=SEED):
     agents = (make(each, seed + place, edition) for place, each in enumerate((agent, opponent)))
-    return shares_won(*agents, max(deals, 2), seed, players=2, edition=edition)
+    return play_against(*agents, max(deals, 2), seed, players=2, edition=edition).shares
 
 
 def unaware():

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from pandaspin_experiments.bench.report import strength_table
+from pandaspin_experiments.exact import ExactExploits
 from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.reporting.markup import markdown_table
 from pandaspin_experiments.studies import AlgorithmStudy, Comparison, MandateStudy
@@ -25,7 +26,7 @@ PLACE = re.compile(
 )
 KINDS = {
     report.kind: report
-    for report in (Tournament, Exploits, AlgorithmStudy, MandateStudy, Comparison)
+    for report in (Tournament, Exploits, ExactExploits, AlgorithmStudy, MandateStudy, Comparison)
 }
 NOT_MEASURED = "Not measured.\n"
 PICTURES = {

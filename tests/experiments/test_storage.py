@@ -1,4 +1,4 @@
-"""Nothing of the user's is deleted, replaced by another kind of file, or read as markup."""
+"""Nothing of the user's is deleted, or replaced by another kind of file."""
 
 import os
 import threading
@@ -8,7 +8,6 @@ import pytest
 
 from pandaspin_env import SettingError
 from pandaspin_experiments import storage
-from pandaspin_experiments.reporting.markup import latex_table, markdown_table, markdown_text
 
 
 def test_claiming_deletes_only_our_own_temporary_files(tmp_path):
@@ -65,18 +64,3 @@ def test_a_folder_is_refused_as_a_file(tmp_path, monkeypatch):
         with pytest.raises(OSError, match="it is a folder"):
             storage.write(path, "page")
     assert not list(tmp_path.iterdir())
-
-
-def test_names_stay_text_in_markdown():
-    assert markdown_text("~~a~~ <b> |$_\n") == r"\~\~a\~\~ &lt;b&gt; \|\$\_\\n"
-    starts = ["# a", "## a", "- a", "1. a", "-1.5 points", "2.5%"]
-    assert [*map(markdown_text, starts)] == [r"\# a", r"\## a", r"\- a", r"1\. a", *starts[4:]]
-    assert markdown_table([["a", 1], ["bb", 2]]) == "| a | 1 |\n| --- | --- |\n| bb | 2 |\n"
-
-
-def test_names_stay_text_in_latex():
-    lines = latex_table([["name", "%"], ["[a]<b>|", "x--y"], ["*c\n\n", "{_}"]]).splitlines()
-    assert lines[4:6] == [
-        r"{[}a{]}\textless{}b\textgreater{}\textbar{} & x-{}-y \\",
-        r"{*}c\textbackslash{}n\textbackslash{}n & \{\_\} \\",
-    ]

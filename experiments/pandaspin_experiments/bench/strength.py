@@ -3,10 +3,10 @@
 from typing import Any
 
 from pandaspin_agents import make
-from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import Edition
 
 from ..studies import training_jobs
+from ..studies.trained import Trained, origin_of
 from ..tournaments.matches import win_rate
 from ..training.options import SELF
 
@@ -23,7 +23,7 @@ def strength(algo: str, minutes: float, edition: Edition) -> dict[str, Any]:
     training_jobs.sample_training(options)  # so that no compiling is timed
     with training_jobs.trained(options) as file:
         agent = make(file, 0, edition)
-        figures = {"samples": Checkpoint.load(file).samples, "seconds": training_jobs.seconds(file)}
+        origin, _ = origin_of(Trained(file))
     rivals = {name: make(name, 0, edition) for name in OPPONENTS}
     rates = {name: win_rate(agent, each, DEALS, SEED, **settings) for name, each in rivals.items()}
-    return figures | {"win_rates": rates}
+    return {"samples": origin.samples, "seconds": origin.seconds, "win_rates": rates}

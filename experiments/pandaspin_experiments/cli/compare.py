@@ -6,10 +6,10 @@ from pathlib import Path
 
 import tyro
 
-from ..options import named_agent, parse
-from ..studies import Trained, compare
-from ..studies.suite import task_named
-from .measuring import RunOptions
+from ..options import parse
+from ..studies import compare
+from ..studies.comparison import DEFAULT_TASK
+from .measuring import RunOptions, by_method, measure
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,23 +18,20 @@ class CompareOptions(RunOptions):
 
     agents: tyro.conf.Positional[tuple[str, ...]] = ()
     """Runs' folders or any other agents. Those given as NAME=AGENT with one NAME are its seeds."""
-    task: str = "two-player-v1"
+    task: str = DEFAULT_TASK
     """A task of the suite."""
     samples: int | None = None
     """The decisions that each agent learned from, if it does not record them itself."""
+    temperature: float | None = None
+    """On a pocket task, for your networks. By default 1 for a policy, and 0 for action values."""
     baselines: bool = True
-    """Show the shipped rows."""
+    """Show the shipped rows, if the task has them for these cards."""
     edition: Path | None = None
-    """An edition's file, to play the task with other cards. It needs --no-baselines."""
+    """An edition's file, to play the task with other cards."""
 
 
 def main(argv: Sequence[str]) -> None:
     options = parse(CompareOptions, "compare", argv)
-    arguments, methods = asdict(options), dict[str, list[Trained]]()
-    samples = arguments.pop("samples")
-    for name, agent in map(named_agent, arguments.pop("agents")):
-        methods.setdefault(name, []).append(Trained(agent, samples))
-    out = options.out or Path("runs", f"compare-{task_named(options.task).name}")
-    arguments.update(out=out, progress=True)
-    report = compare(methods, **arguments)
-    print(f"{report}\n\nTables and plots are in {out}")
+    arguments = asdict(options)
+    methods = by_method(arguments.pop("agents"))
+    measure(compare, arguments | {"methods": methods})

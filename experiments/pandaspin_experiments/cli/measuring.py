@@ -2,14 +2,15 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pandaspin_env import SettingError
 from pandaspin_env.game.settings import ENV_DEFAULTS
 
 from ..jobs.kept import digest
-from ..options import game_settings
+from ..options import game_settings, named_agent
 from ..reporting.reports import Report
 
 # These change how much is played, or where, but not what is measured: the run keeps its folder.
@@ -30,18 +31,27 @@ class RunOptions:
     """Start afresh: use none of the finished jobs that the folder keeps."""
 
 
+def by_method(entries: Sequence[str]) -> dict[str, list[str]]:
+    """Agents that are given as NAME=AGENT with one NAME are that method's seeds."""
+    methods: dict[str, list[str]] = {}
+    for name, agent in map(named_agent, entries):
+        methods.setdefault(name, []).append(agent)
+    return methods
+
+
 def measure(
     function: Callable[..., Report],
-    options: RunOptions,
+    arguments: dict[str, Any],
     incidental: Sequence[str] = INCIDENTAL,
-    **changes: Any,
 ) -> None:
-    """Call a measuring function with the options as its arguments, and print what it finds."""
-    arguments = game_settings(asdict(options) | changes)
+    """Call a measuring function with a command's options, and print what it finds."""
+    if None not in (arguments["workers"], arguments["scheduler"]):
+        raise SettingError("a scheduler has its own workers, so leave out --workers")
+    arguments = game_settings(arguments)
     if arguments.get("on_illegal") == ENV_DEFAULTS["on_illegal"]:
         del arguments["on_illegal"]  # the usual value is no part of a plan or of a folder's name
     plan = digest({key: value for key, value in arguments.items() if key not in incidental})
-    out = options.out or Path("runs", f"{function.__name__.replace('_', '-')}-{plan[:8]}")
+    out = arguments["out"] or Path("runs", f"{function.__name__.replace('_', '-')}-{plan[:8]}")
     try:
         report = function(**arguments | {"out": out, "progress": True})
     except BaseException as error:

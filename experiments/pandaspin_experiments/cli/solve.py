@@ -1,18 +1,20 @@
 """`pandaspin solve`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pandaspin_env import SettingError
+from pandaspin_env.game.settings import GAME_DEFAULTS
 
 from ..exact import solve
 from ..exact.building import MAX_NODES
 from ..exact.games import MAX_ITERATIONS, small_settings
 from ..jobs.kept import digest
-from ..options import GameOptions, parse
+from ..options import GameOptions, as_flags, flags_given, parse
 from ..reporting.provenance import as_data
+from ..studies.suite import task_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,13 +26,17 @@ class SmallGameOptions(GameOptions):
     max_nodes: int = MAX_NODES
     """Exact methods refuse a larger tree. Solving needs about 40 bytes a node."""
 
-    def settings_beside_task(self) -> dict[str, Any]:
-        """The game's settings. Beside a task there may be only the edition."""
+    def settings_beside_task(self, argv: Sequence[str]) -> dict[str, Any]:
+        """The game's settings. Beside a task, only the edition may differ from the task's own."""
         settings = self.game_settings()
         if self.task is None:
             return settings
-        if given := flags_given(self, {each.name for each in fields(GameOptions)} - {"edition"}):
-            raise SettingError(f"a task has its own settings, so leave out {given}")
+        own = {**GAME_DEFAULTS, **task_named(self.task).settings}
+        given = flags_given(argv) & own.keys() - {"edition"}
+        if others := [
+            name for name in given if (getattr(self, name) or None) != (own[name] or None)
+        ]:
+            raise SettingError(f"a task has its own settings, so leave out {as_flags(others)}")
         return {"edition": settings["edition"]}
 
 
@@ -43,15 +49,17 @@ class SolveOptions(SmallGameOptions):
     iterations: int = MAX_ITERATIONS
     """Stop after so many iterations of CFR+ at the latest."""
     out: Path | None = None
-    """The folder for the results and the equilibrium. By default, one in runs/ for this game."""
+    """A folder for the results and the equilibrium. By default, one in runs/ for these options."""
     workers: int | None = None
     """Threads to use. By default, one for each core."""
 
 
 def main(argv: Sequence[str]) -> None:
     options = parse(SolveOptions, "solve", argv)
-    settings = options.settings_beside_task()
-    out = options.out or folder_for("solve", options.task, settings)
+    settings = options.settings_beside_task(argv)
+    # A rough solution must not take the place of a fine one.
+    effort = options.tolerance, options.iterations
+    out = options.out or folder_for("solve", options.task, settings, *effort)
     limits = {name: getattr(options, name) for name in ("tolerance", "iterations", "max_nodes")}
     report = solve(
         options.task, out=out, workers=options.workers, progress=True, **limits, **settings
@@ -59,15 +67,6 @@ def main(argv: Sequence[str]) -> None:
     print(f"{report}\n\nResults and a plot are in {out}. That folder is also an agent's name.")
 
 
-def folder_for(command: str, task: str | None, settings: dict[str, Any], *more: str) -> Path:
+def folder_for(command: str, task: str | None, settings: dict[str, Any], *more: Any) -> Path:
     plan = digest([as_data(small_settings(task, **settings)), *more])
     return Path("runs", f"{command}-{plan[:8]}")
-
-
-def flags_given(options: Any, names: set[str]) -> str:
-    """Those of these options that are not at their defaults, as flags."""
-    values = asdict(options)
-    given = (
-        each for each in fields(options) if each.name in names and values[each.name] != each.default
-    )
-    return ", ".join(f"--{each.name.replace('_', '-')}" for each in given)

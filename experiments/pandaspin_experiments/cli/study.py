@@ -1,29 +1,36 @@
 """`pandaspin study algorithms` and `pandaspin study mandates`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..options import DealOptions, EditionOption, named_agent, parse
+from pandaspin_env import SettingError
+
+from ..options import DealOptions, EditionOption, as_flags, flags_given, parse
 from ..studies import study_algorithms, study_mandates
-from ..studies.algorithms import DEFAULT_ALGORITHMS, DEFAULT_TASKS
-from .measuring import INCIDENTAL, RunOptions, measure
+from ..studies.algorithms import DEFAULT_ALGORITHMS, DEFAULT_TASKS, SAMPLES, SEEDS
+from ..studies.mandates import AGENT, DEALS
+from .measuring import INCIDENTAL, RunOptions, by_method, measure
 
 
 @dataclass(frozen=True, kw_only=True)
 class Algorithms(RunOptions, EditionOption):
-    """Compare the trainers at equal samples on the suite's tasks, beside any other agents."""
+    """Train algorithms at equal samples on the suite's tasks, and compare them."""
 
-    samples: int = 1_000_000
+    samples: int = SAMPLES
     """The budget of each training run."""
-    seeds: int = 3
+    seeds: int = SEEDS
     """Training runs of each algorithm on each task."""
     tasks: tuple[str, ...] = DEFAULT_TASKS
-    """Tasks of the suite, such as small-v0, two-player-v0 and four-player-v0."""
+    """Tasks of the suite, such as four-player-v1, unseen-cards-v0 and pocket-small-v0."""
     algorithms: tuple[str, ...] = DEFAULT_ALGORITHMS
-    """The trainers to run. With none, only the agents are scored."""
+    """Built-in trainers, or your own as module:function. With none, only the agents are scored."""
     agents: tuple[str, ...] = ()
     """Agents to add to the table. Those given as NAME=AGENT with one NAME are its seeds."""
+    temperature: float | None = None
+    """On a pocket task, for the networks. By default 1 for a policy, and 0 for action values."""
+    baselines: bool = True
+    """Show the shipped rows, where a task has them for these cards."""
     device: str = "auto"
     """The torch device to train on. By default a GPU, if there is one."""
 
@@ -32,9 +39,9 @@ class Algorithms(RunOptions, EditionOption):
 class Mandates(RunOptions, DealOptions):
     """Measure what each mandate, the variant, the first seat and each suit are worth."""
 
-    agent: str = "ppo"
+    agent: str = AGENT
     """The agent in every seat."""
-    deals: int = 500
+    deals: int = DEALS
     """Deals for each mandate, each played freely and with each seat barred."""
     seed: int = 0
     """Decides the deals and the agent's random choices."""
@@ -44,12 +51,12 @@ def main(argv: Sequence[str]) -> None:
     studies: Any = Algorithms | Mandates
     options = parse(studies, "study", argv)
     if isinstance(options, Mandates):
-        measure(study_mandates, options)
+        measure(study_mandates, asdict(options))
         return
-    methods: dict[str, list[str]] = {}
-    for entry in options.agents:
-        name, agent = named_agent(entry)
-        methods.setdefault(name, []).append(agent)
-    # A row or a column more leaves the other jobs as they were.
-    rows = ("seeds", "tasks", "algorithms", "agents")
-    measure(study_algorithms, options, (*INCIDENTAL, *rows), agents=methods)
+    if not options.algorithms and (unused := flags_given(argv) & {"samples", "seeds", "device"}):
+        raise SettingError(
+            f"with no algorithms nothing is trained, so leave out {as_flags(unused)}"
+        )
+    # More seeds, or more agents beside them, need no run to be trained again.
+    incidental = (*INCIDENTAL, "seeds", "agents", "temperature", "baselines")
+    measure(study_algorithms, asdict(options) | {"agents": by_method(options.agents)}, incidental)

@@ -1,7 +1,7 @@
 """`pandaspin tournament`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
 import tyro
@@ -39,4 +39,4 @@ class TournamentOptions(RunOptions, GameOptions):
 
 
 def main(argv: Sequence[str]) -> None:
-    measure(tournament, parse(TournamentOptions, "tournament", argv))
+    measure(tournament, asdict(parse(TournamentOptions, "tournament", argv)))

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pandaspin_agents import make
 from pandaspin_agents.tabular import TabularAgent, TabularPolicy
 from pandaspin_env import SettingError
 from pandaspin_env.envs.threads import cores
@@ -24,6 +23,7 @@ from .building import MAX_NODES, MOST_NODES, build
 from .pockets import pocket_named
 from .policies import PolicyArrays, joined, state_keys
 from .solving import Solved, solve_tree
+from .temperatures import to_measure
 from .threads import Check, in_threads
 
 SEATS = (0, 1)
@@ -103,14 +103,20 @@ class SmallGame:
     def __repr__(self) -> str:
         return f"<SmallGame of {self.size.information_states:,} information states>"
 
-    def exploitability(self, agent: Any, draws: int = 0) -> Exploitability:
+    def exploitability(
+        self, agent: Any, draws: int = 0, *, temperature: float | None = None
+    ) -> Exploitability:
         """The exact best responses to an agent.
+
+        A policy network is measured as it draws, at temperature 1, and action values at their best
+        action. An `Agent` object is measured just as it plays.
 
         Args:
             agent: Anything that `pandaspin_agents.make` takes. It may have history or memory.
             draws: For an agent that does not give its probabilities, such as `search`: estimate
                 them from so many of its actions at each decision. The result is then no longer
                 exact, and on average too high.
+            temperature: Measure a network at this one instead. 0 is its best action.
 
         Returns:
             What a best response expects from each seat. `mean` is the exploitability.
@@ -118,7 +124,7 @@ class SmallGame:
         Raises:
             SettingError: The agent plays at random and does not say with what probabilities.
         """
-        player, responses = make(agent, edition=self.edition), np.zeros(len(SEATS))
+        player, responses = to_measure(agent, self.edition, temperature), np.zeros(len(SEATS))
         draws = whole("draws", draws, 0)
         for tree, chance in zip(self.trees, self.chances, strict=True):
             for seat in SEATS:

@@ -2,7 +2,6 @@
 
 import sys
 import warnings
-from collections.abc import Iterable
 from typing import Any
 
 from pandaspin_agents.tabular import FILE_NAME
@@ -16,7 +15,7 @@ from ..errors import AgentError, blaming
 from ..jobs.runner import JobRunner
 from ..reporting.provenance import as_data, versions
 from ..reporting.reports import Row
-from ..tournaments.entrants import Entrant, enter_all
+from ..tournaments.entrants import Entrant
 from .building import MAX_NODES
 from .games import (
     MAX_ITERATIONS,
@@ -27,6 +26,7 @@ from .games import (
     small_settings,
 )
 from .reports import ExactExploits, Solution
+from .temperatures import check_used, enter_to_exploit
 
 EDITION_FILE = "edition.toml"
 
@@ -91,6 +91,7 @@ def exploit_exactly(
     agents: Any,
     task: str | None = None,
     *,
+    temperature: float | None = None,
     draws: int = 0,
     seed: int = 0,
     max_nodes: int = MAX_NODES,
@@ -104,8 +105,8 @@ def exploit_exactly(
     Args:
         agents: One agent, or several in a list or in a dict by name, as `tournament` takes them.
         task: As for `solve`, as are the arguments that are not listed here.
-        draws: As for `SmallGame.exploitability`.
-        seed: Seeds the agents, which matters only with `draws`.
+        temperature: As for `SmallGame.exploitability`, as is `draws`.
+        seed: Seeds the agents.
 
     Returns:
         For each agent, what a best response expects from each seat, and the mean.
@@ -121,18 +122,17 @@ def exploit_exactly(
     """
     settings, runner = small_settings(task, **settings), JobRunner(out, 1, None, False)
     sampling = {"draws": whole("draws", draws, 0), "seed": as_seed(seed)}
-    several = isinstance(agents, Iterable) and not isinstance(agents, str)
-    entrants = enter_all(agents if several else [agents], settings["edition"], False)
-    if not entrants:
-        raise SettingError("name at least one agent to exploit")
-    plan = {"agents": [entrant.name for entrant in entrants], "settings": as_data(settings)}
+    entrants = enter_to_exploit(agents, settings["edition"], temperature)
+    check_used(temperature, (how for _, how in entrants))
+    plan = {"agents": [entrant.name for entrant, _ in entrants], "settings": as_data(settings)}
     game, rows = SmallGame(max_nodes=max_nodes, threads=workers, **settings), []
     with runner.claim({"kind": ExactExploits.kind, **plan}, ExactExploits.files()):
-        for entrant in entrants:
+        for entrant, measured in entrants:
             if progress:
                 print(f"Asking {entrant.name} for its probabilities", file=sys.stderr)
             found = _exploited(game, entrant, sampling["seed"], draws)
-            rows.append({"agent": entrant.name, "exploitability": found.mean, **found._asdict()})
+            row = {"agent": entrant.name, "exploitability": found.mean, **found._asdict()}
+            rows.append(row | {"measured": measured})
         report = ExactExploits(_about(task, game) | sampling, {"exploitability": rows})
         if runner.out:
             report.save(runner.out)

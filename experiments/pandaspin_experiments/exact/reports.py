@@ -1,8 +1,9 @@
 """The results of `solve` and of `exploit_exactly`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ..reporting.reports import Report, Row, Section
+from .temperatures import AS_IT_PLAYS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,6 +61,7 @@ class ExactExploits(Report):
     """Agents' exact exploitability. Printing it shows the table."""
 
     kind = "exploit-exact"
+    format = 2
     table_names = ("exploitability",)
 
     @property
@@ -88,12 +90,15 @@ class ExactExploits(Report):
             title += f" Probabilities were estimated from {draws:,} draws, so it is not exact."
         figures = ("exploitability", "as_starter", "as_second")
         rows = [
-            [row["agent"], *(f"{row[name]:z.6f}" for name in figures)]
+            [row["agent"], row["measured"], *(f"{row[name]:z.6f}" for name in figures)]
             for row in self.tables["exploitability"]
         ]
-        return [
-            Section(title, [["agent", "exploitability", "response starts", "agent starts"], *rows])
-        ]
+        heading = ["agent", "measured", "exploitability", "response starts", "agent starts"]
+        return [Section(title, [heading, *rows])]
+
+    def _upgraded(self, stored_format: int) -> Self:
+        rows = [row | {"measured": AS_IT_PLAYS} for row in self.tables["exploitability"]]
+        return type(self)(self.about, {"exploitability": rows})
 
 
 def _game_name(about: dict[str, Any]) -> str:

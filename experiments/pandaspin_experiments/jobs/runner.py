@@ -25,7 +25,7 @@ from . import workers
 from .kept import Kept, KeptJobs
 
 FORMAT = 1
-PLAN, FAULT = "plan.json", "fault.json"
+PLAN, FAULT, RESULTS = "plan.json", "fault.json", "results.json"
 BEHAVIOUR = "behaviour"
 
 
@@ -41,7 +41,7 @@ class Job:
     inputs: Mapping[str, Any]
     """What is known to decide the result."""
     work: workers.Work
-    suspects: tuple[str, ...] = ()
+    rechecked: tuple[str, ...] = ()
     """The names of the agents and trainers in it that may change while `inputs` do not."""
     recheck: workers.Work | None = None
     """Shorter work whose result has the same BEHAVIOUR, if the job is too long to do again."""
@@ -81,7 +81,7 @@ class JobRunner:
         Args:
             plan: What must be the same in every run in the folder.
             outputs: The files of results. If an agent fails before there are new ones, the old
-                ones are deleted, since they are no longer true of it.
+                ones are set aside, since they are no longer true of it.
         """
         if self.out is None or self._kept is None:
             yield
@@ -96,6 +96,7 @@ class JobRunner:
                 yield
             except AgentError as error:
                 if error.results is None:
+                    storage.set_aside(self.out / RESULTS)
                     storage.discard(self.out, outputs)
                 if error.record:
                     storage.write_json(self.out / FAULT, error.record)
@@ -106,13 +107,13 @@ class JobRunner:
         self,
         inputs: Mapping[str, Any],
         work: workers.Work,
-        suspects: tuple[str, ...],
+        rechecked: tuple[str, ...],
         *samples: workers.Work,
     ) -> Job:
         """A job that is checked by short `samples` of work, each of which gives some BEHAVIOUR."""
         if self.out is None:
             return Job(inputs, work)
-        return Job(inputs, partial(_sampled, samples, work), suspects, partial(_sampled, samples))
+        return Job(inputs, partial(_sampled, samples, work), rechecked, partial(_sampled, samples))
 
     def do(self, jobs: Sequence[Job]) -> list[Any]:
         """The jobs' results, in order."""
@@ -136,25 +137,25 @@ class JobRunner:
         return [self.results[index] for index in range(len(jobs))]
 
     def _still_true(self, jobs: Sequence[Job]) -> dict[int, Kept]:
-        """The kept jobs, without those of any suspect that now behaves differently."""
+        """The kept jobs, without those of any agent or trainer that now behaves differently."""
         if self._kept is None:
             return {}
         found = (self._kept.read(job.inputs) for job in jobs)
         kept = {index: each for index, each in enumerate(found) if each}
         groups: dict[tuple[object, ...], int] = {}
         for index, each in kept.items():
-            if jobs[index].suspects:
-                groups.setdefault((jobs[index].suspects, each.attempt), index)
+            if jobs[index].rechecked:
+                groups.setdefault((jobs[index].rechecked, each.attempt), index)
         samples, changed = list(groups.values()), set[str]()
         with closing(self._start([jobs[i].recheck or jobs[i].work for i in samples])) as finished:
             for place, result in finished:
                 then, now = kept[samples[place]].result[BEHAVIOUR], result[BEHAVIOUR]
                 if any(then[key] != now[key] for key in then.keys() & now.keys()):
-                    changed.update(jobs[samples[place]].suspects)
+                    changed.update(jobs[samples[place]].rechecked)
         if changed:
             names = listed(map(shown, sorted(changed)))
             self._say(f"kept jobs with {names} did not come out the same, so they are done again")
-        for index in [index for index in kept if changed.intersection(jobs[index].suspects)]:
+        for index in [index for index in kept if changed.intersection(jobs[index].rechecked)]:
             self._kept.forget(jobs[index].inputs)
             del kept[index]
         return kept

@@ -36,6 +36,8 @@ CONNECT_SECONDS = 10
 LOOK_SECONDS = 5  # for workers that have joined
 FEEDER_SECONDS = 1  # it may be stuck on a pipe to a worker that was killed
 AHEAD = 2  # jobs handed out for each worker: enough to keep it busy, and few weights in flight
+# A Dask worker may have many threads, whose jobs would share torch's generator and the imports.
+_ONE_JOB_AT_A_TIME = threading.Lock()
 
 
 class WorkerError(PandaSpinError):
@@ -175,9 +177,10 @@ def _version() -> str:
 def _perform(code: str | None, pickled: bytes) -> Any:
     if code and code != _version():
         raise WorkerError("a worker runs another version of pandaspin: install this one on each")
-    work = cloudpickle.loads(pickled)
-    threadpool_limits(1)
-    return work()
+    with _ONE_JOB_AT_A_TIME:
+        work = cloudpickle.loads(pickled)
+        threadpool_limits(1)
+        return work()
 
 
 def _serve(parent: int) -> None:

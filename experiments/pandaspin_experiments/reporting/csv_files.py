@@ -25,7 +25,7 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     flat = [as_columns(row) for row in rows]
     heading = list({key: None for cells in flat for key in cells})
     text = io.StringIO()
-    lines = [heading, *([cells.get(key) for key in heading] for cells in flat)]
+    lines: list[list[Any]] = [heading, *([cells.get(key) for key in heading] for cells in flat)]
     csv.writer(text).writerows(map(_cell, line) for line in lines)
     return text.getvalue()
 

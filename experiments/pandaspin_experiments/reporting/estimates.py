@@ -1,6 +1,5 @@
 """Means with 95% intervals. The unit is a deal: the games of one deal are not independent."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -53,12 +52,3 @@ def ratio(amounts: ArrayLike, sizes: ArrayLike) -> Estimate:
     error = np.std(amounts - centre * sizes, ddof=1) / np.sqrt(deals) / sizes.mean()
     half = stdtrit(deals - 1, 0.975) * error
     return Estimate(float(centre), float(centre - half), float(centre + half))
-
-
-def over_seeds(rates: Sequence[Estimate]) -> Estimate:
-    """The mean of several runs' win rates on the same deals, with the luck of seeds and deals."""
-    means, lows, highs = np.array(rates).T
-    centre = float(means.mean())
-    spread = mean(means).high - centre if len(rates) > 1 else 0.0
-    below, above = np.hypot(spread, [centre - lows.mean(), highs.mean() - centre]).tolist()
-    return Estimate(centre, max(centre - below, 0.0), min(centre + above, 1.0))

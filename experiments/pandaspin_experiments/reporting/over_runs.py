@@ -10,20 +10,24 @@ import numpy as np
 
 from pandaspin_env.typing import Array
 
-from .estimates import Estimate, Z
+from .estimates import Estimate, Z, mean
 
 RESAMPLES = 4000
 
 
 def interquartile_mean(runs: Sequence[Estimate]) -> Estimate:
-    """The mean of the middle half. Its interval has the luck of the seeds and of the deals."""
+    """The mean of the middle half. Its interval has the luck of the seeds and of the deals.
+
+    The bootstrap's interval is too narrow for a few runs, so it is at least as wide as Student's.
+    """
     from scipy.stats import trim_mean  # slow to import
 
     means, lows, highs = np.array(runs).T
     centre = float(trim_mean(means, 0.25))
     low, high = _bootstrap(partial(trim_mean, proportiontocut=0.25), means)
-    deals = (means - lows).mean(), (highs - means).mean()
-    below, above = np.hypot([centre - low, high - centre], deals).tolist()
+    students = mean(means).high - means.mean() if len(runs) > 1 else 0.0
+    seeds = np.maximum([centre - low, high - centre], students)
+    below, above = np.hypot(seeds, [(means - lows).mean(), (highs - means).mean()]).tolist()
     return Estimate(centre, max(centre - below, 0.0), min(centre + above, 1.0))
 
 

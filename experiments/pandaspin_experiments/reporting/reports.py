@@ -4,7 +4,6 @@ import io
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -15,6 +14,7 @@ from pandaspin_env.extras import require
 from pandaspin_env.typing import FilePath
 
 from .. import storage
+from ..jobs.runner import PLAN, RESULTS
 from .csv_files import as_columns, as_csv
 from .estimates import Estimate
 from .markup import latex_table, markdown_table, markdown_text, printable, text_table
@@ -49,10 +49,13 @@ class Report(ABC):
     about: dict[str, Any]
     tables: dict[str, list[Row]]
 
+    def __post_init__(self) -> None:  # noqa: B027
+        """A subclass may derive a table here."""
+
     @classmethod
     def files(cls) -> list[str]:
         """The names of the files that `save` may write."""
-        return ["results.json", "results.md", "plot.png", *(f"{n}.csv" for n in cls.table_names)]
+        return [RESULTS, "results.md", "plot.png", *(f"{n}.csv" for n in cls.table_names)]
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -64,15 +67,13 @@ class Report(ABC):
         Raises:
             PandaSpinError: The file is missing or damaged, or holds another kind of results.
         """
-        file = Path(path, "results.json") if Path(path).is_dir() else Path(path)
+        file = Path(path, RESULTS) if Path(path).is_dir() else Path(path)
         data = storage.read_json(file, cls.format)
         if data.get("kind") != cls.kind:
             raise SettingError(f"{file} does not hold the results of {cls.kind!r}")
         try:
             tables = {name: list(map(_read, rows)) for name, rows in data["tables"].items()}
-            report = cls(data["about"], tables)
-            if data["format"] < cls.format:
-                report = report._upgraded(data["format"])
+            report = cls._of_format(data["format"], data["about"], tables)
             report.markdown()  # which reads every field that is needed
         except (LookupError, TypeError, AttributeError, ValueError, ArithmeticError) as error:
             raise storage.DamagedError(f"{file} is damaged: {error!r}") from None
@@ -81,17 +82,20 @@ class Report(ABC):
     def save(self, folder: FilePath) -> None:
         """Write `results.json`, a CSV file for each table, `results.md` and `plot.png`.
 
+        Other results of this kind that the folder held are kept, in its subfolder `earlier`.
+
         Args:
             folder: It is made if it does not exist.
 
         Raises:
-            SettingError: The folder's `results.json` holds something else.
+            SettingError: The folder has files of these names that are not such results.
             OSError: A file cannot be written.
         """
-        out = Path(folder)
-        if self._saved_before(out / "results.json"):
-            storage.discard(out, (f"{n}.csv" for n in self.table_names if n not in self.tables))
-        storage.write_json(out / "results.json", self.as_data())
+        out, text = Path(folder), storage.json_text(self.as_data())
+        self._check_ours(out)
+        storage.set_aside(out / RESULTS, unless=text)
+        storage.discard(out, (f"{n}.csv" for n in self.table_names if n not in self.tables))
+        storage.write(out / RESULTS, text)
         for name, rows in self.tables.items():
             storage.write(out / f"{name}.csv", as_csv([self._stamped(row) for row in rows]))
         storage.write(out / "results.md", self.markdown())
@@ -147,18 +151,25 @@ class Report(ABC):
     def _repr_markdown_(self) -> str:
         return self.markdown()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"stored_format": self.format, "about": self.about, "tables": self.tables}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(self._of_format(**{"stored_format": 1} | state)))
+
+    @classmethod
+    def _of_format(cls, stored_format: int, about: Any, tables: Any) -> Self:
+        report = cls(about, tables)
+        return report._upgraded(stored_format) if stored_format < cls.format else report
+
     def _upgraded(self, stored_format: int) -> Self:
         """The results of an older format, as the newest has them."""
         return self
 
-    def _saved_before(self, file: Path) -> bool:
-        """Whether the file holds results of this kind. Other JSON data is not ours to replace."""
-        with suppress(OSError, json.JSONDecodeError, UnicodeError):
-            data = json.loads(file.read_bytes())
-            if isinstance(data, dict) and data.get("kind") == self.kind:
-                return True
-            raise SettingError(f"{file} holds other results: choose another folder")
-        return False
+    def _check_ours(self, out: Path) -> None:
+        if self.kind not in map(_kind_in, (out / RESULTS, out / PLAN)):
+            for file in (out / name for name in self.files() if (out / name).exists()):
+                raise SettingError(f"{file} holds other results: choose another folder")
 
     def _save_plot(self, file: Path) -> None:
         picture = io.BytesIO()
@@ -194,6 +205,13 @@ class PaperReport(Report):
         tables = (latex_table(section.rows) for section in self._sections() if section.for_paper)
         storage.write(Path(folder, "table.tex"), "\n".join(tables))
         self._save_plot(Path(folder, "plot.pdf"))
+
+
+def _kind_in(file: Path) -> Any:
+    try:
+        return json.loads(file.read_bytes())["kind"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
 
 
 def _written(row: Row) -> Row:

@@ -2,10 +2,11 @@
 
 from .algorithms import study_algorithms
 from .algorithms_report import AlgorithmStudy
-from .comparison import Trained, compare
+from .comparison import compare
 from .comparison_report import Comparison
 from .mandates import study_mandates
 from .mandates_report import MandateStudy
+from .trained import Trained
 
 __all__ = [
     "AlgorithmStudy",

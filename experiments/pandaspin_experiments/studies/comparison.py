@@ -1,56 +1,39 @@
 """A method's trained agents beside the baselines that ship with the package."""
 
-import csv
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from pandaspin_agents.neural.checkpoints import FILE_NAME, Checkpoint
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import listed, shown
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.typing import FilePath
 
 from ..exact import POCKETS, SmallGame
+from ..exact.temperatures import check_used, entrant_to_measure
 from ..jobs.runner import Job, JobRunner
-from ..reporting.estimates import Estimate
+from ..reporting.estimates import Estimate, bounded_mean
 from ..reporting.provenance import versions
 from ..reporting.reports import Row
-from ..tournaments.entrants import Entrant, enter, opaque_names
+from ..tournaments.entrants import Entrant, enter
 from ..tournaments.tables import sample_play
-from ..training.algorithms import ALGORITHMS
-from . import training_jobs
 from .comparison_report import EXPLOITABILITY, YOURS, Comparison
-from .suite import TASKS, task_named
+from .suite import TASKS, play_score, task_named
+from .trained import Trained, origin_of
 
 BASELINES = Path(__file__).with_name("baselines")
+DEFAULT_TASK = "two-player-v1"
 CURVE_DEALS = 256
-
-
-@dataclass(frozen=True)
-class Trained:
-    """One seed of a method that was trained outside `pandaspin train`.
-
-    Attributes:
-        agent: Anything that `pandaspin_agents.make` takes.
-        samples: How many decisions it learned from.
-        seconds: How long that took.
-        earlier: For its curve: the agent at earlier times, by the samples so far.
-    """
-
-    agent: Any
-    samples: int | None = None
-    seconds: float | None = None
-    earlier: Mapping[int, Any] = field(default_factory=dict)
 
 
 def compare(
     methods: Mapping[str, Any] | None = None,
-    task: str = "two-player-v1",
+    task: str = DEFAULT_TASK,
     *,
+    samples: int | None = None,
+    temperature: float | None = None,
     baselines: bool = True,
     edition: Edition | FilePath | None = None,
     out: FilePath | None = None,
@@ -65,8 +48,10 @@ def compare(
         methods: By name, an agent or a list with one for each seed. A run's folder brings its
             budget, and its curve if it was trained with `keep`. For other agents, see `Trained`.
         task: The name of one of the suite's tasks.
-        baselines: False leaves out the shipped rows, and allows any task.
-        edition: Other cards to play the task with, if the baselines are left out.
+        samples: The decisions that each agent learned from, if it does not record them.
+        temperature: On a pocket task, as for `SmallGame.exploitability`.
+        baselines: Show the shipped rows, if the task has them for these cards.
+        edition: Other cards to play the task with.
         out: A folder for the tables and the plot. It also keeps finished jobs.
         workers: As for `tournament`, as are `scheduler`, `progress` and `fresh`.
 
@@ -84,109 +69,153 @@ def compare(
     name, runner = task_named(task).name, JobRunner(out, workers, scheduler, progress, fresh)
     if not isinstance(methods := methods or {}, Mapping):
         raise SettingError(f"methods must be a dict by name, not {shown(methods)}")
-    cards = TASKS[name].edition(edition)
-    if baselines and cards != TASKS[name].edition():
-        raise SettingError("the baselines played the house edition: leave them out to use another")
-    shipped = _shipped(name) if baselines else Comparison({}, {"runs": [], "curves": []})
-    for taken in methods.keys() & {row["method"] for row in shipped.tables["runs"]}:
+    check_temperature(temperature, [name])
+    table = Table(name, edition, temperature, baselines, runner)
+    for taken in methods.keys() & table.shipped_methods:
         raise SettingError(f"{shown(taken)} names a baseline: choose another name, as NAME=AGENT")
-    runs = {
-        (str(method), seed): _Run(each, name, cards, runner)
-        for method, own in methods.items()
-        for seed, each in enumerate(_seeds(method, own))
-    }
-    if not (runs or baselines):
-        raise SettingError("with no baselines, name at least one method")
+    for method, seeds in methods.items():
+        table.add(str(method), seeds)
+    check_used(temperature, (run.measured for run in table.runs))
+    if samples is not None:
+        table.assume_samples(whole("samples", samples, 0))
+    if not (methods or table.shipped):
+        tasks = listed(sorted(file.stem for file in BASELINES.glob("*.json")))
+        raise SettingError(
+            f"name at least one method. Baselines ship for {tasks}, with the house cards"
+        )
 
-    plan = {"task": name, "edition": cards.fingerprint}
-    with runner.claim({"kind": Comparison.kind, **plan}, Comparison.files()):
-        results = iter(runner.do(list(chain.from_iterable(run.jobs for run in runs.values()))))
-        tables = {table: list(rows) for table, rows in shipped.tables.items()}
-        for (method, seed), run in runs.items():
-            scores = [next(results)["scores"] for _ in run.jobs]
-            for table, rows in run.rows(scores).items():
-                tables[table] += [{"method": method, "seed": seed, **row} for row in rows]
-        about = plan | {"headline": _headline(name), "versions": versions()}
-        report = Comparison({"hardware": shipped.about.get("hardware"), **about}, tables)
+    plan = {"kind": Comparison.kind, "task": name, "edition": table.cards.fingerprint}
+    with runner.claim(plan, Comparison.files()):
+        (report,) = scored([table], runner)
         if runner.out:
             report.save(runner.out)
     return report
 
 
+def check_temperature(temperature: float | None, tasks: Sequence[str]) -> None:
+    if temperature is not None and POCKETS.keys().isdisjoint(tasks):
+        raise SettingError("temperature is for the exploitability on a pocket task: leave it out")
+
+
+class Table:
+    """The rows of one task: those that ship, and the runs that are yet to be scored."""
+
+    def __init__(
+        self,
+        task: str,
+        edition: Edition | FilePath | None,
+        temperature: float | None,
+        baselines: bool,
+        runner: JobRunner,
+    ) -> None:
+        self.task, self.cards, self.runner = task, TASKS[task].edition(edition), runner
+        self.temperature, self.runs = temperature, list[_Run]()
+        file = BASELINES / f"{task}.json"
+        ships = baselines and file.exists() and self.cards == TASKS[task].edition()
+        self.shipped = Comparison.load(file) if ships else None
+
+    @property
+    def shipped_methods(self) -> set[str]:
+        return {row["method"] for row in self.shipped.tables["runs"]} if self.shipped else set()
+
+    def add(self, method: str, given: Any) -> None:
+        """Enter an agent, or a list with one for each seed."""
+        seeds = list(given) if isinstance(given, list | tuple) else [given]
+        if not seeds:
+            raise SettingError(f"the method {shown(method)} needs at least one agent")
+        for seed, each in enumerate(seeds):
+            trained = each if isinstance(each, Trained) else Trained(each)
+            self.runs.append(_Run(self, method, seed, trained))
+
+    def assume_samples(self, samples: int) -> None:
+        unknown = [run for run in self.runs if run.origin.samples is None]
+        if not unknown:
+            raise SettingError("every agent here records its own samples, so leave out samples")
+        for run in unknown:
+            run.origin = run.origin._replace(samples=samples)
+
+    def report(self, results: Sequence[Sequence[Any]]) -> Comparison:
+        """From each run's results."""
+        tables = self._shipped_rows()
+        for run, own in zip(self.runs, results, strict=True):
+            for name, rows in run.rows(own).items():
+                tables[name] += [{"method": run.method, "seed": run.seed, **row} for row in rows]
+        about = {
+            "hardware": self.shipped.about["hardware"] if self.shipped else None,
+            "task": self.task,
+            "edition": self.cards.fingerprint,
+            "headline": headline_of(self.task),
+            "versions": versions(),
+        }
+        return Comparison(about, tables)
+
+    def _shipped_rows(self) -> dict[str, list[Row]]:
+        """A baseline gives its name up to a method that a study has trained again."""
+        names = {run.method: f"{run.method} (shipped)" for run in self.runs}
+        return {
+            table: [
+                row | {"method": names.get(row["method"], row["method"])}
+                for row in (self.shipped.tables[table] if self.shipped else ())
+            ]
+            for table in ("runs", "curves")
+        }
+
+
+def scored(tables: Sequence[Table], runner: JobRunner) -> list[Comparison]:
+    """Do all the tables' jobs together."""
+    results = iter(runner.do([job for table in tables for run in table.runs for job in run.jobs]))
+    return [
+        table.report([[next(results) for _ in run.jobs] for run in table.runs]) for table in tables
+    ]
+
+
 class _Run:
     """The jobs that score one seed: one for each earlier point of its curve, then the last."""
 
-    def __init__(self, given: Any, task: str, cards: Edition, runner: JobRunner) -> None:
-        trained = given if isinstance(given, Trained) else Trained(given)
-        self.task, self.cards = task, cards
-        last = enter(trained.agent, cards, runner.remote)
-        self.trained = trained = _with_its_budget(trained, last.path)
-        self.points = sorted(whole("samples", samples, 0) for samples in trained.earlier)
-        if trained.samples is not None:
-            whole("samples", trained.samples, 0)
-        if self.points and (trained.samples is None or trained.samples <= self.points[-1]):
+    def __init__(self, table: Table, method: str, seed: int, trained: Trained) -> None:
+        self.task, self.method, self.seed = table.task, method, seed
+        last_job, self.measured = self._job(table, trained.agent, None)
+        self.origin, earlier = origin_of(trained)
+        self.points = sorted(whole("samples", samples, 0) for samples in earlier)
+        if self.points and (self.origin.samples or 0) <= self.points[-1]:
             raise SettingError("a curve needs the last agent's samples, above the earlier ones'")
-        earlier = [enter(trained.earlier[point], cards, runner.remote) for point in self.points]
-        self.jobs = [self._job(runner, each, each is last) for each in (*earlier, last)]
+        self.jobs = [*(self._job(table, earlier[at], at)[0] for at in self.points), last_job]
 
-    def rows(self, scores: list[dict[str, Any]]) -> dict[str, list[Row]]:
-        budget = {"kind": YOURS, "samples": self.trained.samples, "seconds": self.trained.seconds}
-        points = [] if self.trained.samples is None else [*self.points, self.trained.samples]
+    def rows(self, results: Sequence[Any]) -> dict[str, list[Row]]:
+        incidents = sorted(results[-1]["incidents"].items())
+        facts = {
+            "kind": YOURS,
+            **self.origin._asdict(),
+            "measured": self.measured,
+            "incidents": ", ".join(f"{count:,} {name}" for name, count in incidents) or None,
+        }
+        points = [] if self.origin.samples is None else [*self.points, self.origin.samples]
         return {
             "runs": [
-                budget | {"score": score, "value": Estimate(*value)}
-                for score, value in scores[-1].items()
+                facts | {"score": score, "value": Estimate(*value)}
+                for score, value in results[-1]["scores"].items()
             ],
             "curves": [
-                {"samples": samples, "value": own[_headline(self.task)][0]}
-                for samples, own in zip(points, scores, strict=False)
+                {"samples": samples, "value": own["scores"][headline_of(self.task)][0]}
+                for samples, own in zip(points, results, strict=False)
             ],
         }
 
-    def _job(self, runner: JobRunner, entrant: Entrant, last: bool) -> Job:
-        task = TASKS[self.task]
-        inputs = {"task": task.name, "agent": entrant.fingerprint, "last": last}
-        work, sample = (
-            partial(_score, entrant, task.name, self.cards, last),
-            task.game_settings(self.cards),
-        )
-        return runner.long_job(
-            inputs, work, opaque_names(entrant), partial(sample_play, entrant, sample)
-        )
+    def _job(self, table: Table, agent: Any, point: int | None) -> tuple[Job, str | None]:
+        cards, runner, last = table.cards, table.runner, point is None
+        entrant, measured = enter(agent, cards, runner.remote), None
+        if self.task in POCKETS:
+            entrant, measured = entrant_to_measure(entrant, cards, table.temperature)
+        inputs = {"task": self.task, "agent": entrant.fingerprint, "last": last}
+        # Two agents with one fingerprint may still differ, so each has its own job to be checked.
+        place = f"{self.method}, seed {self.seed}" + ("" if last else f", at {point:,} samples")
+        rechecked = (place,) if entrant.opaque else ()
+        work = partial(_score, entrant, self.task, cards, last)
+        sample = partial(sample_play, entrant, TASKS[self.task].game_settings(cards))
+        return runner.long_job(inputs | {"row": rechecked}, work, rechecked, sample), measured
 
 
-def _seeds(method: str, given: Any) -> list[Any]:
-    seeds = list(given) if isinstance(given, list | tuple) else [given]
-    if not seeds:
-        raise SettingError(f"the method {shown(method)} needs at least one agent")
-    return seeds
-
-
-def _shipped(task: str) -> Comparison:
-    if not (BASELINES / f"{task}.json").exists():
-        tasks = listed(sorted(file.stem for file in BASELINES.glob("*.json")))
-        raise SettingError(f"baselines ship for {tasks}, not {task}: choose one, or leave them out")
-    return Comparison.load(BASELINES / f"{task}.json")
-
-
-def _with_its_budget(trained: Trained, path: Path | None) -> Trained:
-    """Fill in what a run's folder records. A run begun from other weights counts only its own."""
-    file = path / FILE_NAME if path and path.is_dir() else path
-    if not (file and file.suffix == ".safetensors" and file.is_file()):
-        return trained
-    samples, seconds, kept = Checkpoint.load(file).samples, None, {}
-    if file.name == FILE_NAME and file.with_name("progress.csv").is_file():
-        try:
-            seconds = training_jobs.seconds(file)
-        except (LookupError, TypeError, ValueError, csv.Error):
-            raise SettingError(f"cannot read the seconds in {file.parent}/progress.csv") from None
-        files = file.parent.glob("agent-*.safetensors")
-        kept = {Checkpoint.load(each).samples: each for each in files}
-    earlier = trained.earlier or {point: kept[point] for point in kept if point < samples}
-    return Trained(trained.agent, trained.samples or samples, trained.seconds or seconds, earlier)
-
-
-def _headline(task: str) -> str:
+def headline_of(task: str) -> str:
     """The score that the curves show and that methods are ranked by."""
     if task in POCKETS:
         return EXPLOITABILITY
@@ -200,15 +229,19 @@ def _score(entrant: Entrant, name: str, cards: Edition, last: bool) -> dict[str,
     task = TASKS[name]
     agent = entrant.agent(task.seed, cards)
     if name in POCKETS:
-        if getattr(agent, "takes_temperature", False) and _learned_to_draw(agent):
-            agent.temperature = 1.0  # type: ignore[attr-defined]
+        before = agent.tallies.copy()
         exact = _small_game(name, edition=cards).exploitability(agent).mean
-        return {"scores": {EXPLOITABILITY: [exact] * 3}}
-    shorter: Any = {} if last else {"deals": CURVE_DEALS, "only": _headline(name)}
-    return {"scores": task.measure(agent, cards, **shorter)}
+        return {
+            "scores": {EXPLOITABILITY: [exact] * 3},
+            "incidents": _plain(agent.tallies - before),
+        }
+    scores, deals = (task.scores, None) if last else ([headline_of(name)], CURVE_DEALS)
+    played = {score: play_score(task, score, agent, cards, deals) for score in scores}
+    return {
+        "scores": {score: bounded_mean(each.shares) for score, each in played.items()},
+        "incidents": _plain(sum((each.incidents for each in played.values()), Counter())),
+    }
 
 
-def _learned_to_draw(agent: Any) -> bool:
-    """Always taking a PPO's likeliest action would be exploitable even at an equilibrium."""
-    algorithm = ALGORITHMS.get(getattr(getattr(agent, "checkpoint", None), "algo", ""))
-    return algorithm is not None and algorithm.stochastic and not agent.temperature
+def _plain(incidents: Counter[str]) -> dict[str, int]:
+    return {str(name): int(count) for name, count in incidents.items()}

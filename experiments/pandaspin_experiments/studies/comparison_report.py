@@ -1,7 +1,9 @@
 """Methods side by side on one task, summarised as Agarwal et al. advise (arXiv 2108.13264)."""
 
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -11,27 +13,45 @@ from pandaspin_env.errors import unknown
 from ..reporting.estimates import Estimate
 from ..reporting.over_runs import improvement, interquartile_mean
 from ..reporting.reports import PaperReport, Row, Section
+from .trained import CPU, WALL
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 EXPLOITABILITY = "exploitability"
 # The kinds of row.
 BASELINE, REFERENCE, YOURS = "baseline", "reference", "yours"
+# What else a row must say to be read rightly, by the field of its runs.
+NOTES = {
+    "network": "{} network",
+    "start_from": "began from {}",
+    "trained_against": "trained against {}",
+    "incidents": "{}",
+}
+SAME_BUDGET = 1.05  # a run ends with a whole update, so a little past its budget
 
 
 class Comparison(PaperReport):
     """Each method's runs on one task. Printing it shows their summary."""
 
     kind = "compare"
-    table_names = ("runs", "curves")
+    format = 2
+    table_names = ("runs", "curves", "scores")
 
-    @property
+    def __post_init__(self) -> None:
+        if "scores" not in self.tables:
+            seeds: dict[tuple[str, str], list[Estimate]] = {}
+            for row in self.tables["runs"]:
+                seeds.setdefault((row["method"], row["score"]), []).append(row["value"])
+            self.tables["scores"] = [
+                {"method": key[0], "score": key[1], "value": interquartile_mean(v), "seeds": len(v)}
+                for key, v in seeds.items()
+            ]
+
+    @cached_property
     def scores(self) -> dict[tuple[str, str], Estimate]:
         """By method and score, the interquartile mean over seeds."""
-        keys = dict.fromkeys((row["method"], row["score"]) for row in self.tables["runs"])
-        return {key: interquartile_mean([row["value"] for row in self._runs(*key)]) for key in keys}
+        return {(row["method"], row["score"]): row["value"] for row in self.tables["scores"]}
 
     def improvement(self, method: str, other: str) -> Estimate:
         """The probability that a run of one method has a better headline score than the other's.
@@ -50,68 +70,32 @@ class Comparison(PaperReport):
 
     def plot(self) -> "Figure":
         """The learning curves and the last scores, as a matplotlib figure."""
-        from ..reporting import plots
-
-        names, scores, headline = self._ranked, self.scores, self.about["headline"]
-        figure, (curves, lasts) = plots.panels(2, max(4, 1.5 + 0.3 * len(names)))
-        figure.set_figwidth(11)
-        label = headline if self._exact else f"win rate: {headline}"
-        plots.intervals(lasts, label, names, [scores[name, headline] for name in names], None)
-        self._draw_curves(curves)
-        curves.set(title=self.about["task"], xlabel="decisions", ylabel=label)
-        if not self._exact:
-            curves.yaxis.set_major_formatter(plots.percent())
-            lasts.xaxis.set_major_formatter(plots.percent())
-        if curves.get_legend_handles_labels()[0]:
-            figure.legend(loc="outside lower center", ncols=4, frameon=False)
-        return figure
-
-    def _draw_curves(self, axes: "Axes") -> None:
-        from ..reporting import plots
-
-        plots.count_samples(axes)
-        drawn = [name for name in self._ranked if self._curve(name)]
-        for place, name in enumerate(drawn):
-            samples, values = zip(*self._curve(name), strict=True)
-            lap, shade = divmod(place, len(plots.COLOURS))
-            (means, lows, highs), colour = np.array(values).T, plots.COLOURS[shade]
-            style, width = ("o-", "s--", "^:")[lap % 3], 2.5 if self._kind(name) == YOURS else 1.2
-            # A legend would leave out a name that begins with an underscore.
-            label = f" {plots.label(name)}"
-            axes.plot(samples, means, style, ms=3, lw=width, color=colour, label=label)
-            axes.fill_between(samples, lows, highs, alpha=0.15, linewidth=0, color=colour)
+        return plot_together([self])
 
     def _curve(self, method: str) -> list[tuple[float, Estimate]]:
         """Seeds are matched point by point, from the last, as far back as all of them go."""
-        seeds: dict[int, list[Row]] = {}
+        headline, seeds = self.about["headline"], dict[int, list[Row]]()
         for row in self.tables["curves"]:
-            if row["method"] == method:
+            if row["method"] == method and row.get("score", headline) == headline:
                 seeds.setdefault(row["seed"], []).insert(0, row)
         return [
             (
                 float(np.mean([row["samples"] for row in rows])),
-                interquartile_mean([Estimate(*[row["value"]] * 3) for row in rows]),
+                interquartile_mean([Estimate(*np.broadcast_to(row["value"], 3)) for row in rows]),
             )
             for rows in zip(*seeds.values(), strict=False)
         ][::-1]
 
     def _sections(self) -> list[Section]:
-        scores, form = self.scores, ".3f" if self._exact else ".1%"
-        columns = list(dict.fromkeys(score for _, score in scores))
-        rows = [["method", "seeds", "decisions", "seconds", *columns]]
-        for method in self._ranked:
-            runs = self._runs(method)
-            seeds = "" if self._kind(method) == REFERENCE else str(len(runs))
-            # A baseline's runs on other hardware than the title's are not timed.
-            timed = [run for run in runs if run["seconds"] or run["kind"] != BASELINE]
-            budget = _mean_of(runs, "samples"), _mean_of(timed, "seconds")
-            cells = (_cell(scores.get((method, column)), form) for column in columns)
-            rows.append([method, seeds, *budget, *cells])
+        rows = [self._cells(method) for method in self._ranked]
+        heading = [name for name in rows[0] if name != "notes" or any(row[name] for row in rows)]
         what = "Exploitability, where less is better" if self._exact else "Win rates"
-        title = f"{self.about['task']}. {what}: the interquartile mean, with its 95% interval."
+        summary = self.about.get("summary", "interquartile mean")
+        title = f"{self.about['task']}. {what}: the {summary}, with its 95% interval."
         if self.about["hardware"]:
             title += f" The baselines' seconds are on one core of {self.about['hardware']}."
-        sections = [Section(title, rows, for_paper=True)]
+        table = [heading, *([row[name] for name in heading] for row in rows)]
+        sections = [Section(title, table, for_paper=True)]
         if pairs := [[*pair, f"{self.improvement(*pair):.0%}"] for pair in self._pairs]:
             title = (
                 f"The probability that a run improves on another's {self.about['headline']} score"
@@ -119,15 +103,41 @@ class Comparison(PaperReport):
             sections.append(Section(title, [["method", "over", "probability"], *pairs]))
         return sections
 
-    def _stamp(self) -> Row:
-        return {"task": self.about["task"], "pandaspin": self.about["versions"]["pandaspin"]}
+    def _cells(self, method: str) -> dict[str, str]:
+        runs, form = self._runs(method), ".3f" if self._exact else ".1%"
+        cells = {
+            "method": method,
+            "seeds": "" if runs[0]["kind"] == REFERENCE else str(len(runs)),
+            "decisions": _decisions(runs),
+            "CPU seconds": _seconds(runs),
+        }
+        for score in dict.fromkeys(score for _, score in self.scores):
+            cells[score] = _figure(self.scores.get((method, score)), form)
+        if self._exact:
+            cells["measured"] = ", ".join(_different(runs, "measured"))
+        notes = (NOTES[name].format(each) for name in NOTES for each in _different(runs, name))
+        return cells | {"notes": "; ".join(notes)}
 
-    def _runs(self, method: str, score: str | None = None) -> list[Row]:
-        key = method, score or self.about["headline"]
+    def _stamp(self) -> Row:
+        about = self.about
+        return {
+            "task": about["task"],
+            "edition": about["edition"],
+            "pandaspin": about["versions"]["pandaspin"],
+        }
+
+    def _upgraded(self, stored_format: int) -> Self:
+        """In format 1, a user's run was timed by the wall clock."""
+        for row in self.tables["runs"]:
+            row["clock"] = WALL if row["kind"] == YOURS else CPU
+        return self
+
+    def _runs(self, method: str) -> list[Row]:
+        key = method, self.about["headline"]
         return [row for row in self.tables["runs"] if (row["method"], row["score"]) == key]
 
-    def _kind(self, method: str) -> str:
-        return self._runs(method)[0]["kind"]
+    def _is_yours(self, method: str) -> bool:
+        return self._runs(method)[0]["kind"] == YOURS
 
     @property
     def _exact(self) -> bool:
@@ -144,15 +154,52 @@ class Comparison(PaperReport):
     def _pairs(self) -> list[tuple[str, str]]:
         """Of those with several seeds: the user's with each other, or else each with the next."""
         learners = [name for name in self._ranked if len(self._runs(name)) > 1]
-        yours = [name for name in learners if self._kind(name) == YOURS]
+        yours = filter(self._is_yours, learners)
         pairs = [(one, other) for one in yours for other in learners if other != one]
         return pairs or list(pairwise(learners))
 
 
-def _mean_of(runs: list[Row], name: str) -> str:
-    amounts = [run[name] for run in runs]
-    return "" if not amounts or None in amounts else f"{np.mean(amounts):,.0f}"
+def plot_together(comparisons: Iterable[Comparison]) -> "Figure":
+    """A row of panels for each."""
+    from ..reporting.learning_curves import Panel, draw
+
+    def panel(report: Comparison) -> Panel:
+        names, headline = report._ranked, report.about["headline"]
+        return Panel(
+            report.about["task"],
+            headline if report._exact else f"win rate: {headline}",
+            not report._exact,
+            {name: report.scores[name, headline] for name in names},
+            {name: curve for name in names if (curve := report._curve(name))},
+            set(filter(report._is_yours, names)),
+        )
+
+    return draw(list(map(panel, comparisons)))
 
 
-def _cell(value: Estimate | None, form: str) -> str:
+def _different(runs: list[Row], name: str) -> list[str]:
+    """Incidents are each run's own, so two runs with as many are not shown as one."""
+    values = [run[name] for run in runs if run.get(name)]
+    return values if name == "incidents" else list(dict.fromkeys(values))
+
+
+def _decisions(runs: list[Row]) -> str:
+    samples = [run["samples"] for run in runs]
+    if None in samples:
+        return ""
+    if max(samples) > SAME_BUDGET * min(samples):
+        return f"{min(samples):,} to {max(samples):,}"
+    return f"{np.mean(samples):,.0f}"
+
+
+def _seconds(runs: list[Row]) -> str:
+    # A baseline's runs on other hardware than the title's are not timed.
+    timed = [run for run in runs if run["seconds"] or run["kind"] != BASELINE]
+    if not timed or any(run["seconds"] is None for run in timed):
+        return ""
+    wall = " (wall time)" if any(run.get("clock") == WALL for run in timed) else ""
+    return f"{np.mean([run['seconds'] for run in timed]):,.0f}{wall}"
+
+
+def _figure(value: Estimate | None, form: str) -> str:
     return "" if value is None else format(value if value.low < value.high else value.mean, form)

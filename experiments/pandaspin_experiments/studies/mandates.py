@@ -18,12 +18,13 @@ from ..reporting.estimates import Estimate, bounded_mean, mean, ratio
 from ..reporting.provenance import as_data, checked, versions
 from ..reporting.reports import Row
 from ..tournaments.entrants import Entrant, enter, opaque_names
-from ..tournaments.matches import Match, deal_seeds, duplicate
+from ..tournaments.matches import NOBODY, Match, deal_seeds, duplicate
 from ..tournaments.schedule import MOST_DEALS
 from ..tournaments.scorebook import FEWEST_DEALS
 from .barred import Barred
 from .mandates_report import ALL, VARIANT, MandateStudy
 
+AGENT, DEALS = "master", 500  # it reads the cards and the mandate, in any edition
 OPENINGS = "openings"
 OPENING_DEALS = 8  # times the deals of a mandate: these games cannot be played in duplicate
 _TURNS = (*KIND_NAMES, "pass", "play")  # how a turn's notation begins
@@ -32,8 +33,8 @@ Columns = Mapping[str, Array]
 
 
 def study_mandates(
-    agent: Any = "ppo",
-    deals: int = 500,
+    agent: Any = AGENT,
+    deals: int = DEALS,
     seed: int = 0,
     *,
     players: int = 2,
@@ -91,11 +92,13 @@ def study_mandates(
     plan = {"agent": entrant.name, "seed": seed, "settings": as_data(settings)}
     with runner.claim({"kind": MandateStudy.kind, **plan}, MandateStudy.files()):
         found = _by_case(jobs, runner.do(jobs))
+        forfeits = sum(int(columns["forfeits"].sum()) for columns in found.values())
         openings = found.pop(OPENINGS)
         abilities = settings["edition"].to_dict()["animals"]
-        tables = {
+        tables: dict[str, list[Row]] = {
             "mandates": [
                 {"mandate": case, "ability": abilities.get(case, {}).get("ability")}
+                | {"variant": case == VARIANT}
                 | _mandate_row(columns, settings["players"])
                 for case, columns in found.items()
             ],
@@ -104,8 +107,8 @@ def study_mandates(
             ],
             "suits": _suit_rows(openings),
         }
-        about = {"deals": deals, "opening_deals": len(seeds), "versions": versions()}
-        report = MandateStudy(plan | about, tables)
+        about = {"deals": deals, "opening_deals": len(seeds), "forfeits": forfeits}
+        report = MandateStudy(plan | about | {"versions": versions()}, tables)
         if runner.out:
             report.save(runner.out)
     return report
@@ -125,7 +128,7 @@ def _bar_each_seat(
     }
 
     free = _self_play(entrant, seed, seeds, settings).play()
-    counts = defaultdict(list)
+    counts = defaultdict(list, forfeits=[_forfeits(match, free)])
     for row in range(len(seeds)):
         rounds = free.game(row).record()["rounds"]
         moves = [move for round_ in rounds for move in round_["moves"]]
@@ -153,6 +156,7 @@ def _openings(
     leads = _leads(match.play().first_round_scores)
     return {
         "won": (match.winners == starters).tolist(),
+        "forfeits": [_forfeits(match)],
         "lead": leads[np.arange(len(seeds)), starters].tolist(),
         # The two sums of a least-squares slope, of a seat's lead on its surplus of a suit.
         "products": (surplus * leads[..., None]).sum(axis=1).round(6).tolist(),
@@ -165,6 +169,10 @@ def _self_play(entrant: Entrant, seed: int, seeds: Array, settings: dict[str, An
     agent = entrant.agent(seed, settings["edition"])
     seating = np.zeros((len(seeds), settings["players"]), int)
     return Match([agent], seating, seeds, [entrant.name], **settings)
+
+
+def _forfeits(*matches: Match) -> int:
+    return sum(int((match.forfeits != NOBODY).sum()) for match in matches)
 
 
 def _leads(scores: Array) -> Array:

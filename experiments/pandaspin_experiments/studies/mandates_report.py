@@ -63,6 +63,8 @@ class MandateStudy(Report):
             f"{self._scope}. Worth is what a barred seat loses in a game, with its 95% interval. "
             "The counts are for a round, over all seats."
         )
+        if forfeits := self.about.get("forfeits"):
+            title += f" The agent forfeited {forfeits:,} games, which count as they stood."
         useless = [_name(row) for row in self._ranked if row["worth"].low <= 0]
         decisive = [_name(row) for row in self._ranked if row["worth"].low > DECISIVE * self._even]
         (first,) = self.tables["first_seat"]

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from pandaspin_agents import Agent, EditionWarning, make
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import unknown
@@ -15,9 +13,9 @@ from pandaspin_env.formats.arguments import as_edition
 from pandaspin_env.typing import FilePath
 
 from ..exact.pockets import POCKETS
-from ..reporting.estimates import Estimate, bounded_mean
+from ..reporting.estimates import Estimate
 from ..tournaments.entrants import enter
-from ..tournaments.matches import shares_won, win_rate
+from ..tournaments.matches import Played, play_against
 from ..training.editions import RandomEditions
 
 __all__ = ["TASKS", "Task", "evaluate"]
@@ -54,6 +52,8 @@ class Task:
         Args:
             cards: An edition or its file. None is the house edition.
         """
+        if "editions" in self.settings and as_edition(cards) != Edition.house():
+            raise SettingError(f"{self.name} has its own editions, so leave out edition")
         return POCKETS[self.name].edition(cards) if self.name in POCKETS else as_edition(cards)
 
     def game_settings(self, cards: Edition | FilePath | None = None) -> dict[str, Any]:
@@ -79,39 +79,34 @@ class Task:
         Returns:
             A win rate for each of `scores`.
         """
-        names = [only] if only else self.scores
-        return {name: self._rate(agent, name, edition, deals or self.deals) for name in names}
-
-    def _rate(self, agent: Agent, score: str, cards: Edition, deals: int) -> Estimate:
-        (opponent, mandate), settings = self.scores[score], self.game_settings(cards)
-        if self.name in POCKETS:
-            agent.edition = settings["edition"]
-        agent.reseed(self.seed)
-        rival = make(opponent, self.seed, settings["edition"])
-        settings |= {"mandate": mandate} if mandate else {}
-        return win_rate(agent, rival, deals, self.seed, **settings)
+        return {
+            score: play_score(self, score, agent, edition, deals).win_rate_with_warning()
+            for score in ([only] if only else self.scores)
+        }
 
 
-class _CardsTask(Task):
-    """Its deals are shared among editions: some that were trained on, or the held-out ones."""
+def play_score(task: Task, score: str, agent: Agent, cards: Edition, deals: int | None) -> Played:
+    """The games of one of a task's scores. `deals` is as for `Task.measure`."""
+    (opponent, mandate), settings = task.scores[score], task.game_settings(cards)
+    settings |= {"mandate": mandate} if mandate else {}
 
-    def edition(self, cards: Edition | FilePath | None = None) -> Edition:
-        if as_edition(cards) != Edition.house():
-            raise SettingError(f"{self.name} has its own editions, so leave out edition")
-        return Edition.house()
+    def play(edition: Edition, deals: int, seed: int) -> Played:
+        agent.edition, rival = edition, make(opponent, task.seed, edition)
+        return play_against(agent, rival, deals, seed, **settings | {"edition": edition})
 
-    def _rate(self, agent: Agent, score: str, cards: Edition, deals: int) -> Estimate:
-        editions = (HELD_OUT if score == "unseen" else TRAINING[: len(HELD_OUT)])[:deals]
-        settings, before, shares = self.game_settings(cards), agent.edition, []
-        agent.reseed(self.seed)
-        with warnings.catch_warnings(action="ignore", category=EditionWarning):
-            for number, edition in enumerate(editions):
-                rival = make(self.scores[score].opponent, self.seed, edition)
-                agent.edition = settings["edition"] = edition
-                own, seed = len(range(number, deals, len(editions))), self.seed * 100 + number
-                shares.append(shares_won(agent, rival, own, seed, **settings))
-            agent.edition = before
-        return bounded_mean(np.concatenate(shares))
+    agent.reseed(task.seed)
+    deals, before = deals or task.deals, agent.edition
+    if "editions" not in task.settings:
+        return play(settings["edition"], deals, task.seed)
+    # The deals are shared among editions: some that were trained on, or the held-out ones.
+    editions = (HELD_OUT if score == "unseen" else TRAINING[: len(HELD_OUT)])[:deals]
+    with warnings.catch_warnings(action="ignore", category=EditionWarning):
+        parts = [
+            play(edition, len(range(number, deals, len(editions))), task.seed * 100 + number)
+            for number, edition in enumerate(editions)
+        ]
+        agent.edition = before
+    return Played.joined(parts)
 
 
 _LADDER = {"greedy": Score("greedy"), "heuristic": Score("heuristic")}
@@ -125,9 +120,7 @@ _SMALL = {**_ROUND, "mandate": ("goat",), "suits": ("fire", "earth", "wood"), "p
 
 TASKS: Mapping[str, Task] = MappingProxyType(
     {
-        name: (_CardsTask if "editions" in settings else Task)(
-            name, MappingProxyType(settings), MappingProxyType(scores), deals, seed
-        )
+        name: Task(name, MappingProxyType(settings), MappingProxyType(scores), deals, seed)
         for name, settings, scores, deals, seed in (
             ("small-v0", _SMALL, _LADDER, 2000, 900_001),
             ("two-player-v0", _TWO, _LADDER, 2000, 900_002),

@@ -1,7 +1,6 @@
-"""Training as a job: it leaves nothing on the worker's disk, and sends its weights back."""
+"""Training as a job: it leaves nothing on the worker's disk, and sends its files back."""
 
 import base64
-import csv
 import platform
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,7 +14,6 @@ from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown
 
-from .. import storage
 from ..jobs.kept import digest
 from ..jobs.versions import trainer_fingerprint
 from ..tournaments.fingerprints import contents_of
@@ -49,10 +47,10 @@ def training(settings: Mapping[str, Any], **options: Any) -> TrainOptions:
 
 def trainer_inputs(options: TrainOptions) -> dict[str, str]:
     """For a job's inputs: hashes of the trainers' source, and of the user's own trainer's."""
-    place, _, function = str(options.algo).rpartition(":")
-    if not place:
+    if not (place := options.trainer_place):
         return {"trainers": trainer_fingerprint()}
     forget_edited()
+    function = options.algo_name.partition("(")[0].rpartition(":")[2]
     own = getattr(load_module(place, f"trainer {shown(options.algo)}"), function, None)
     return {"trainers": trainer_fingerprint(), "own": contents_of(own).fingerprint}
 
@@ -77,17 +75,18 @@ def trained(options: TrainOptions) -> Iterator[Path]:
         yield agent
 
 
-def seconds(agent: Path) -> float:
-    """How long the agent was trained for, without its evaluations."""
-    with agent.with_name("progress.csv").open(encoding="utf-8") as file:
-        return max(float(row["seconds"]) for row in csv.DictReader(file))
+def run_files(options: TrainOptions) -> dict[str, Any]:
+    """Train, and give what the run's folder holds, less its logs and what only resuming needs."""
+    with trained(options) as agent:
+        files = filter(Path.is_file, sorted(agent.parent.glob("[!.]*")))
+        wanted = (file for file in files if file == agent or file.suffix != ".pt")
+        return {"files": packed({file.name: file.read_bytes() for file in wanted})}
 
 
-def packed(agent: Path) -> str:
-    """A checkpoint as text for a job's result."""
-    return base64.b64encode(agent.read_bytes()).decode()
+def packed(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Files by name, as text for a job's result."""
+    return {name: base64.b64encode(content).decode() for name, content in files.items()}
 
 
-def unpack(weights: str, path: Path) -> None:
-    """Write such a checkpoint to a file."""
-    storage.write(path, base64.b64decode(weights))
+def unpacked(files: Mapping[str, str]) -> dict[str, bytes]:
+    return {Path(name).name: base64.b64decode(text) for name, text in files.items()}

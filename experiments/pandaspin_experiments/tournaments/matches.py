@@ -1,10 +1,11 @@
 """Agents playing many games at once. Every measurement in this package is made here."""
 
 import hashlib
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,7 @@ __all__ = ["AgentError", "Estimate", "win_rate"]
 
 GAMES_AT_ONCE = 4096
 NOBODY = -1
+FORFEITS = "forfeits"
 _MID_MOVE = Observation.place("question").start + np.array(MID_MOVE)
 
 
@@ -119,6 +121,12 @@ class Match:
         self.tallies = [now - then for now, then in zip(after, before, strict=True)]
         return self
 
+    def incidents(self, agent: int) -> Counter[str]:
+        """An agent's tallies in these games, and its forfeits."""
+        rows = np.flatnonzero(self.forfeits != NOBODY)
+        forfeits = int((self.seating[rows, self.forfeits[rows]] == agent).sum())
+        return +Counter({**self.tallies[agent], FORFEITS: forfeits})
+
     def trace(self) -> str:
         """A hash of every action that has been played."""
         return hashlib.sha256(np.array(self._actions, "<i2").tobytes()).hexdigest()[:16]
@@ -192,8 +200,8 @@ def win_rate(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: A
         **settings: As for `BatchEnv`.
 
     Returns:
-        The share of games won, with its 95% interval. A forfeit is a loss, and a game stopped at
-        `max_cycles` is nobody's win.
+        The share of games won, with its 95% interval. A forfeit is a loss, and is warned of. A
+        game stopped at `max_cycles` is nobody's win.
 
     Raises:
         AgentError: An agent raised an exception, or played an illegal move.
@@ -204,17 +212,40 @@ def win_rate(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: A
         >>> win_rate(make("greedy"), make("random", 0), deals=20, seed=0, players=2).low > 0.5
         True
     """
-    return bounded_mean(shares_won(agent, opponent, deals, seed, **settings))
+    return play_against(agent, opponent, deals, seed, **settings).win_rate_with_warning()
 
 
-def shares_won(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: Any) -> Array:
-    """As `win_rate`: the share of each deal's games that the agent wins."""
+class Played(NamedTuple):
+    """One agent's games against a table of another."""
+
+    shares: Array
+    """Of each deal's games, those that it won."""
+    incidents: Counter[str]
+    opponents_forfeits: int
+
+    @classmethod
+    def joined(cls, parts: Sequence["Played"]) -> "Played":
+        shares, incidents, forfeits = zip(*parts, strict=True)
+        return cls(np.concatenate(shares), sum(incidents, Counter()), sum(forfeits))
+
+    def win_rate_with_warning(self) -> Estimate:
+        """For a caller who gets no table in which to see the forfeits."""
+        forfeits = {"the agent": self.incidents[FORFEITS], "its opponent": self.opponents_forfeits}
+        for who, count in forfeits.items():
+            if count:
+                warnings.warn(f"{who} forfeited, and so lost, {count:,} games", stacklevel=3)
+        return bounded_mean(self.shares)
+
+
+def play_against(agent: Agent, opponent: Agent, deals: int, seed: int, **settings: Any) -> Played:
+    """The games of `win_rate`."""
     players = settings.pop("players", DEFAULT_PLAYERS)
     rules: Any = {name: value for name, value in settings.items() if name != "threads"}
     check_env(players, rules)
-    seeds, shares = deal_seeds(seed, whole("deals", deals, 1)), []
+    seeds, parts = deal_seeds(seed, whole("deals", deals, 1)), []
     for part in np.array_split(seeds, -(-deals * players // GAMES_AT_ONCE)):
         seating, game_seeds = duplicate([0] + [1] * (players - 1), part)
-        winners = Match([agent, opponent], seating, game_seeds, **settings).play().winners
-        shares.append((winners.reshape(-1, players) == np.arange(players)).mean(axis=1))
-    return np.concatenate(shares)
+        match = Match([agent, opponent], seating, game_seeds, **settings).play()
+        shares = (match.winners.reshape(-1, players) == np.arange(players)).mean(axis=1)
+        parts.append(Played(shares, match.incidents(0), match.incidents(1)[FORFEITS]))
+    return Played.joined(parts)

@@ -16,7 +16,7 @@ from ..reporting.provenance import as_data, checked
 from .entrants import Entrant, enter_all, opaque_names
 from .matches import deal_seeds
 from .report import Tournament
-from .scorebook import FEWEST_DEALS, Scorebook
+from .scorebook import FEWEST_DEALS, RECORDS, Scorebook
 from .tables import play_table, seating, tables_of
 
 MOST_DEALS = 1_000_000
@@ -50,7 +50,7 @@ def tournament(
         players: Seats at a table, 2 to 5.
         alone: The first agent plays alone against a table of copies of each of the others.
         out: A folder for the results. It also keeps finished jobs, so a rerun does only the rest.
-        records: Also write every game's record there.
+        records: Also write every game's record there. A rerun there then does so too.
         deals_per_job: By default 125, or 25 with your own class, or 5 with a built-in search.
         workers: How many processes to use. By default, one for each core.
         scheduler: The address of a Dask scheduler, to use its workers instead.
@@ -84,6 +84,7 @@ def tournament(
 
     pairings = Pairings(entrants, deals, seed, bool(alone), settings, deals_per_job)
     with runner.claim({"kind": Tournament.kind, **pairings.plan}, Tournament.files()):
+        records = records or bool(runner.out and (runner.out / RECORDS).exists())
         try:
             runner.do(pairings.jobs(records))
         except AgentError as error:

@@ -60,13 +60,17 @@ class Scorebook:
             return report
         if report:
             report.save(out)
-        games: dict[str, str | bytes] = {
-            GAMES: as_csv(self._games()) if self._played.any() else "",
+        table = as_csv(self._games()) if self._played.any() else ""
+        games = {
+            GAMES: table.encode(errors="backslashreplace"),
             RECORDS: b"".join(self._records),  # gzip files may simply be joined
         }
         for name, content in games.items():
+            old = out / name
+            if old.is_file() and not content.startswith(old.read_bytes()):
+                storage.set_aside(old)
             if content:
-                storage.write(out / name, content)
+                storage.write(old, content)
             else:
                 storage.discard(out, [name])
         return report

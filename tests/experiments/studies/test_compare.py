@@ -1,54 +1,96 @@
 """`compare`, its statistics, and the baselines that ship."""
 
+import json
+import shutil
 from itertools import pairwise
 
 import pytest
-from scipy.stats import binomtest, mannwhitneyu
 
-from pandaspin_agents import make
+from pandaspin_agents import Agent, ForfeitError, make
 from pandaspin_env import Edition, SettingError
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.exact import SmallGame
-from pandaspin_experiments.reporting.estimates import Estimate
-from pandaspin_experiments.reporting.over_runs import improvement, interquartile_mean
 from pandaspin_experiments.studies import Comparison, Trained, compare, comparison
 from pandaspin_experiments.studies.suite import TASKS, evaluate
-from pandaspin_experiments.training import train
+from pandaspin_experiments.training import TrainOptions, train
 from pandaspin_experiments.training.algorithms import ALGORITHMS
 from support.training import blank_curve, tiny  # noqa: F401
 
 
 @pytest.fixture
 def few_deals(monkeypatch):
-    monkeypatch.setitem(vars(TASKS["two-player-v1"]), "deals", 3)
+    for task in ("two-player-v1", "small-v0"):
+        monkeypatch.setitem(vars(TASKS[task]), "deals", 3)
     monkeypatch.setattr(comparison, "CURVE_DEALS", 2)
 
 
-def test_the_interquartile_mean_drops_each_outer_quarter():
-    exact = [Estimate(x, x, x) for x in (0.0, 0.4, 0.5, 0.6, 0.7)]
-    found = interquartile_mean(exact)
-    assert found.mean == pytest.approx(0.5)
-    assert found.low < 0.4 < 0.6 < found.high
-    assert interquartile_mean([Estimate(0.5, 0.4, 0.7)] * 5) == pytest.approx((0.5, 0.4, 0.7))
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Begun from `master`, and trained against `heuristic`."""
+    options = {"algo": "move-ppo", "start_from": "master", "opponents": ("heuristic",)}
+    sizes = {"samples": 256, "games": 16, "steps": 8, "evaluate": (), "evaluations": 2}
+    out = tmp_path_factory.mktemp("run")
+    train(TrainOptions(**options, **sizes, keep=True, quiet=True, threads=1, out=out))
+    return out
 
 
-def test_the_probability_of_improvement_is_mann_and_whitneys():
-    ones, others = [1, 3, 5, 7], [2, 3, 4]
-    found = improvement(ones, others)
-    assert found.mean == pytest.approx(mannwhitneyu(ones, others).statistic / 12)
-    assert found.low < 0.5 < found.high
-
-
-@pytest.mark.parametrize(("seeds", "clear"), [(2, False), (3, False), (5, True)])
-def test_a_few_runs_that_all_improve_are_not_certain_to(seeds, clear):
-    better, worse = range(10, 10 + seeds), range(seeds)
-    found, wilson = (
-        improvement(better, worse),
-        binomtest(seeds, seeds).proportion_ci(method="wilson"),
+def cells(report, method):
+    heading, _, *rows = (
+        [cell.strip() for cell in line.split("|")[1:-1]]
+        for line in report.markdown().split("\n\n")[1].splitlines()
     )
-    assert found == pytest.approx((1, wilson.low, 1), abs=1e-4)
-    assert (found.low > 0.5) == clear
-    assert improvement(worse, better) == pytest.approx((0, 0, 1 - found.low))
+    return dict(zip(heading, next(row for row in rows if row[0] == method), strict=True))
+
+
+def small(methods, **options):
+    return compare(methods, "small-v0", baselines=False, workers=1, **options)
+
+
+@pytest.mark.usefixtures("few_deals")
+def test_a_run_keeps_its_recorded_samples(run):
+    report = small({"mine": run, "x": "greedy"}, samples=2_000_000)
+    assert [cells(report, name)["decisions"] for name in ("mine", "x")] == ["256", "2,000,000"]
+    with pytest.raises(SettingError, match="leave out samples"):
+        small({"mine": run}, samples=2_000_000)
+    with pytest.warns(UserWarning, match="records 256 samples"):
+        report = small({"mine": [Trained(run, 9), run / "agent-128.safetensors"]})
+    assert cells(report, "mine")["decisions"] == "128 to 256"
+
+
+@pytest.mark.usefixtures("few_deals")
+def test_a_row_says_where_its_run_began_and_whom_it_played(run, tmp_path):
+    alone = shutil.copy(run / "agent.safetensors", tmp_path)
+    report = small({"run": run, "file": alone})
+    assert cells(report, "run")["notes"] == "began from master; trained against heuristic"
+    assert cells(report, "file")["notes"] == "began from master"
+
+
+@pytest.mark.usefixtures("few_deals")
+def test_an_earlier_releases_run_is_marked_from_its_options_and_timed_by_the_wall(run, tmp_path):
+    old = shutil.copytree(run, tmp_path / "old")
+    (old / "progress.csv").write_text("samples,seconds,cpu_seconds\n0,0,0\n256,70,7\n")
+    assert cells(small({"mine": old}), "mine")["CPU seconds"] == "7"
+    (old / "progress.csv").write_text("samples,seconds\n0,0\n256,70\n")
+    options = {"algo": "maskable-ppo", "opponents": [], "start_from": "ppo"}
+    (old / "options.json").write_text(json.dumps({"options": options}))
+    row = cells(small({"mine": old}), "mine")
+    assert row["CPU seconds"] == "70 (wall time)"
+    assert row["notes"] == "began from ppo; trained against greedy"
+
+
+class Quitter(Agent):
+    batched = False
+
+    def decide(self, observations, masks):
+        raise ForfeitError("no reply")
+
+
+@pytest.mark.usefixtures("few_deals")
+def test_forfeits_are_told_with_the_score():
+    row = cells(small({"mine": Quitter}), "mine")
+    assert (row["greedy"][:4], row["notes"]) == ("0.0%", "12 forfeits")
+    with pytest.warns(UserWarning, match="the agent forfeited, and so lost, 6 games"):
+        evaluate(Quitter, "small-v0")
 
 
 @pytest.mark.parametrize("file", sorted(comparison.BASELINES.glob("*.json")), ids=lambda f: f.stem)
@@ -104,9 +146,10 @@ def test_a_score_that_a_method_lacks_is_left_blank():
     ]
     table = Comparison(shipped.about, {"runs": runs, "curves": []}).markdown()
     (line,) = (line for line in table.splitlines() if line.startswith("| ppo "))
-    assert ["%" in cell for cell in line.split("|")[5:-1]] == [False, True, True, True]
+    assert ["%" in cell for cell in line.split("|")[5:9]] == [False, True, True, True]
 
 
+@pytest.mark.usefixtures("few_deals")
 def test_the_command_puts_runs_beside_the_baselines_with_their_budgets(tmp_path, capsys):
     seeds = [
         train(tiny(tmp_path / f"seed{seed}", algo="dmc", seed=seed, keep=True)) for seed in (0, 1)
@@ -135,13 +178,15 @@ def test_a_pocket_task_scores_a_ppos_drawn_policy_exactly():
     drawn = make("ppo", edition=game.edition, temperature=1)
     wanted = [game.exploitability(agent).mean for agent in ("greedy", drawn)]
     assert [row["value"] for row in report.tables["curves"]] == pytest.approx(wanted)
+    assert cells(report, "mine")["measured"] == "temperature 1"
 
 
 @pytest.mark.parametrize("task", ["small-v0", "pocket-small-v0"])
-def test_without_the_baselines_a_task_is_played_with_other_cards(task):
+def test_a_task_is_played_with_other_cards_and_then_has_no_baselines(task):
     def score(edition):
-        report = compare({"mine": "heuristic"}, task, baselines=False, edition=edition, workers=1)
-        return report.tables["runs"][0]["value"]
+        report = compare({"mine": "heuristic"}, task, edition=edition, workers=1)
+        assert not edition or {method for method, _ in report.scores} == {"mine"}
+        return next(value for (method, _), value in report.scores.items() if method == "mine")
 
     cards = Edition.random(3)
     assert score(cards) != score(None)
@@ -157,8 +202,9 @@ def test_without_the_baselines_a_task_is_played_with_other_cards(task):
         ({"methods": {"mine": []}}, "at least one agent"),
         ({"methods": {"mine": Trained("greedy", earlier={5: "random"})}}, "last agent's samples"),
         ({"methods": {"mine": Trained("greedy", -1)}}, "samples must be"),
-        ({"task": "small-v0"}, "baselines ship for"),
-        ({"edition": Edition.random(0)}, "played the house edition"),
+        ({"task": "small-v0"}, "Baselines ship for"),
+        ({"edition": Edition.random(0)}, "with the house cards"),
+        ({"methods": {"mine": "ppo"}, "temperature": 1}, "on a pocket task"),
         ({"baselines": False}, "at least one method"),
     ],
 )

@@ -179,6 +179,7 @@ def test_names_stay_text(tmp_path):
         ("greedy random --workers 0", "workers must be"),
         ("greedy random --mandate cat", "unknown mandate 'cat'"),
         ("greedy random --edition none.toml", "none.toml"),
+        ("greedy random --workers 2 --scheduler bad://127.0.0.1:1", "leave out --workers"),
         ("greedy random --scheduler bad://127.0.0.1:1", "no Dask scheduler answers"),
     ],
 )

@@ -34,7 +34,7 @@ def varying_fields(seed, rng):
 
 
 def test_the_blind_control_hides_what_varies_with_the_edition():
-    script = runpy.run_path(str(Path(__file__).parents[2] / "experiments/reproduce/baselines.py"))
+    script = runpy.run_path(str(Path(__file__).parents[3] / "experiments/reproduce/baselines.py"))
     rng = np.random.default_rng(0)
     varying = {name for seed in range(60) for name in varying_fields(seed, rng)}
     # An ability can change how many cards a move leaves laid. The control may still count them.

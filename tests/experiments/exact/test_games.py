@@ -39,7 +39,7 @@ from support.processes import run_python
 from support.remembering import Historian, PlainHistorian
 from support.small_games import TINY_GAMES, UniformMoves, settings_of, tiny
 
-STORED = Path(__file__).with_name("data") / "equilibrium-format-1.policy"
+STORED = Path(__file__).parents[1] / "data" / "equilibrium-format-1.policy"
 SWAP = tiny("monkey")
 PREFERRED = [action_id(name) for name in ("activate", "offer", "take hidden", "fire-element")]
 TWELVE = [f"{suit}-{value}" for suit in ("fire", "wood") for value in range(3, 9)]
@@ -296,6 +296,12 @@ def test_the_commands_solve_a_game_and_exploit_its_solution(tmp_path, monkeypatc
         ("solve --task pocket-small-v0 --variant", "leave out --variant"),
         ("exploit greedy --exact --task small-v0", "unknown pocket task"),
         ("exploit greedy --exact --task pocket-small-v0 --samples 5", "leave out --samples"),
+        ("exploit greedy --exact --task pocket-small-v0 --deals 1000", "leave out --deals"),
+        ("exploit greedy --exact --episode game", "leave out --episode"),
+        ("exploit greedy --exact --task pocket-small-v0 --temperature 1", "leave out temperature"),
+        ("exploit greedy --draws 0", "--draws needs --exact"),
+        ("exploit greedy --task four-player-v1 --players 2", "leave out --players"),
+        ("exploit greedy --task two-player-v1 --episode round", "leave out --episode"),
         ("edition check a.toml --random 1", "are for 'edition new'"),
     ],
 )
@@ -365,7 +371,7 @@ def test_the_pocket_tasks_are_those_that_were_measured():
         "pocket-medium-v0": ("c032a6aa00ab", 1),
         "pocket-large-v0": ("117343d258a6", 5),
     }
-    results = json.loads((Path(__file__).parents[2] / "results" / "exact.json").read_text())
+    results = json.loads((Path(__file__).parents[3] / "results" / "exact.json").read_text())
     measured, game = results["tasks"]["pocket-small-v0"], SmallGame("pocket-small-v0")
     assert game.size.information_states == measured["information_states"]
     greedy = measured["agents"]["greedy"]["exploitability"]

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest, mannwhitneyu
 
 from pandaspin_agents import make
 from pandaspin_env import Edition
-from pandaspin_experiments.reporting.estimates import Estimate, bounded_mean, over_seeds, ratio
+from pandaspin_experiments.reporting.estimates import Estimate, bounded_mean, ratio
+from pandaspin_experiments.reporting.over_runs import improvement, interquartile_mean
 from pandaspin_experiments.tournaments import ratings
 from pandaspin_experiments.tournaments.matches import Match, deal_seeds, win_rate
 from pandaspin_experiments.tournaments.standings import Outcomes
@@ -53,14 +55,6 @@ def test_a_ratio_covers_its_truth():
     assert 0.93 <= coverage(map(ratio, rng.poisson(3 * rounds), rounds), 3) <= 0.97
 
 
-def test_seeds_that_agree_leave_the_luck_of_the_deals_and_others_add_to_it():
-    def runs(*means):
-        return over_seeds([Estimate(mean, mean - 0.02, mean + 0.02) for mean in means])
-
-    assert runs(0.5, 0.5, 0.5) == pytest.approx((0.5, 0.48, 0.52))
-    assert runs(0.45, 0.5, 0.55).high == pytest.approx(0.5 + np.hypot(0.02, 0.1242), abs=1e-4)
-
-
 def test_ratings_recover_known_strengths():
     truth, rng = np.array([0, 200, 500]), np.random.default_rng(0)
     chance = 1 / (1 + 10 ** ((truth[None] - truth[:, None]) / 400))
@@ -75,3 +69,38 @@ def test_ratings_recover_known_strengths():
 def test_duplicate_deals_give_an_agent_exactly_its_share_against_itself(players):
     rate = win_rate(make("greedy"), make("greedy"), 20, seed=0, players=players)
     assert rate.mean == pytest.approx(1 / players)
+
+
+def test_the_interquartile_mean_drops_each_outer_quarter():
+    exact = [Estimate(x, x, x) for x in (0.0, 0.4, 0.5, 0.6, 0.7)]
+    found = interquartile_mean(exact)
+    assert found.mean == pytest.approx(0.5)
+    assert found.low < 0.4 < 0.6 < found.high
+    assert interquartile_mean([Estimate(0.5, 0.4, 0.7)] * 5) == pytest.approx((0.5, 0.4, 0.7))
+
+
+def test_the_probability_of_improvement_is_mann_and_whitneys():
+    ones, others = [1, 3, 5, 7], [2, 3, 4]
+    found = improvement(ones, others)
+    assert found.mean == pytest.approx(mannwhitneyu(ones, others).statistic / 12)
+    assert found.low < 0.5 < found.high
+
+
+@pytest.mark.parametrize(("seeds", "clear"), [(2, False), (3, False), (5, True)])
+def test_a_few_runs_that_all_improve_are_not_certain_to(seeds, clear):
+    better, worse = range(10, 10 + seeds), range(seeds)
+    found, wilson = (
+        improvement(better, worse),
+        binomtest(seeds, seeds).proportion_ci(method="wilson"),
+    )
+    assert found == pytest.approx((1, wilson.low, 1), abs=1e-4)
+    assert (found.low > 0.5) == clear
+    assert improvement(worse, better) == pytest.approx((0, 0, 1 - found.low))
+
+
+@pytest.mark.parametrize("seeds", [2, 3, 5])
+def test_the_interval_over_a_few_seeds_covers_the_truth(seeds, monkeypatch):
+    monkeypatch.setattr("pandaspin_experiments.reporting.over_runs.RESAMPLES", 200)
+    scores = np.random.default_rng(0).normal(0.5, 0.02, (200, seeds))
+    found = [interquartile_mean([Estimate(x, x, x) for x in runs]) for runs in scores]
+    assert coverage(found, 0.5) >= 0.9

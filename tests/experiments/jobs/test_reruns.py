@@ -8,19 +8,21 @@ import pytest
 import torch
 
 from pandaspin_agents import make
-from pandaspin_env import Edition
+from pandaspin_env import Edition, load_records
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.jobs.runner import BEHAVIOUR, Job, JobRunner
-from pandaspin_experiments.reporting.reports import Report
+from pandaspin_experiments.reporting.reports import PaperReport, Report
 from pandaspin_experiments.studies import (
-    algorithms,
+    Trained,
+    compare,
+    comparison,
     study_algorithms,
     study_mandates,
     suite,
     training_jobs,
 )
 from pandaspin_experiments.studies.exploit import exploit
-from pandaspin_experiments.tournaments import AgentError, tournament
+from pandaspin_experiments.tournaments import AgentError, Tournament, tournament
 from pandaspin_experiments.tournaments.entrants import enter
 from pandaspin_experiments.training import TrainOptions
 from support.designing import some_edition
@@ -58,7 +60,7 @@ def home(tmp_path, monkeypatch):
         (tmp_path / folder / "weights.txt").write_text(pick)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
-    for report in Report.__subclasses__():
+    for report in (*Report.__subclasses__(), *PaperReport.__subclasses__()):
         monkeypatch.setattr(report, "plot", lambda self: NoPicture)
     yield tmp_path
     for module in ("rerun_agent", "rerun_helper"):
@@ -115,6 +117,30 @@ def test_new_weights_that_only_play_can_show_are_noticed(measure, home, monkeypa
     assert (measure(out="run"), kept(home / "run")) == (first, jobs)
     (home / "v1" / "weights.txt").write_text("-1")
     assert first != measure(out="run") == measure()
+
+
+@pytest.mark.parametrize("earlier", [False, True])
+def test_each_of_two_agents_of_one_name_is_checked(earlier, home, monkeypatch):
+    class Reader:
+        def __init__(self, folder):
+            self.folder = folder
+
+        def act(self, observation):
+            pick = int((home / self.folder / "weights.txt").read_text())
+            return observation["action_mask"].nonzero()[0][pick]
+
+    def measure(**more):
+        one, two = Reader("v1"), Reader("v2")
+        seeds = Trained(one, 2, earlier={1: two}) if earlier else [one, two]
+        return compare({"mine": seeds}, "small-v0", workers=1, **more).tables
+
+    monkeypatch.setitem(vars(suite.TASKS["small-v0"]), "deals", 10)
+    monkeypatch.setattr(comparison, "CURVE_DEALS", 10)
+    monkeypatch.setattr("pandaspin_experiments.tournaments.tables.SAMPLE_DEALS", 2)
+    first = measure(out="run")
+    for folder, pick in (("v2", "0"), ("v1", "-1")):
+        (home / folder / "weights.txt").write_text(pick)
+        assert first != (first := measure(out="run")) == measure()
 
 
 def test_jobs_from_before_and_after_a_change_are_never_mixed(tmp_path):
@@ -175,19 +201,22 @@ def test_a_classs_name_does_not_change_its_results():
     assert points("Bot") == points("SearchBot")
 
 
-def test_no_file_of_an_earlier_run_stays_beside_the_new_ones(home):
+def test_an_earlier_runs_results_are_neither_lost_nor_left_beside_the_new_ones(home):
     def files():
         return {file.name for file in (home / "run").glob("[!.]*")}
 
     tournament([V1, "greedy"], 2, out="run", records=True, **QUICK)
     (home / "run" / "notes.txt").write_text("mine")
-    before = files()
     tournament([V1, "greedy"], 4, out="run", **QUICK)
-    assert before - files() == {"games.jsonl.gz"}
+    records = load_records(home / "run" / "games.jsonl.gz")
+    assert len(records) == 8
     (home / "v1" / "weights.txt").write_text("broken")
     with pytest.raises(AgentError, match="ValueError"):
         tournament([V1, "greedy"], 4, out="run", **QUICK)
-    assert files() == {"plan.json", "jobs", "fault.json", "notes.txt"}
+    assert files() == {"plan.json", "jobs", "fault.json", "notes.txt", "earlier"}
+    assert load_records(home / "run" / "earlier" / "games.jsonl.gz") == records
+    earlier = map(Tournament.load, home.glob("run/earlier/results*.json"))
+    assert sorted(results.about["deals"] for results in earlier) == [2, 4]
 
 
 @pytest.fixture
@@ -206,7 +235,7 @@ def trainings(monkeypatch):
     monkeypatch.setitem(training_jobs.SAMPLE_RUN, "samples", 128)
     monkeypatch.setattr("pandaspin_experiments.tournaments.tables.SAMPLE_DEALS", 2)
     monkeypatch.setitem(vars(suite.TASKS["small-v0"]), "deals", 2)
-    monkeypatch.setattr(algorithms, "CURVE_DEALS", 2)
+    monkeypatch.setattr(comparison, "CURVE_DEALS", 2)
     return runs
 
 
@@ -241,15 +270,12 @@ def test_exploit_trains_again_against_an_agent_that_has_changed(trainings, home)
         exploit(V1, 1, 2, **options)
         assert len(trainings) == runs
 
-
-@pytest.mark.usefixtures("trainings")
-def test_a_study_keeps_only_its_own_runs_agents_and_those_that_were_entered(home):
-    options = {"tasks": ["small-v0"], "algorithms": ["dmc"], "out": "run", "workers": 1}
-    study_algorithms(1, 3, **options)
-    (home / "run" / "agents" / "mine.safetensors").touch()
-    study_algorithms(1, 1, agents=["run/agents/small-v0-dmc-2.safetensors"], **options)
-    names = {file.stem for file in home.glob("run/agents/*")}
-    assert names == {"small-v0-dmc-0", "small-v0-dmc-2", "mine"}
+    (response := home / "run" / "response-1.safetensors").write_text("trained further")
+    (row,) = exploit(V1, 1, 2, **options).tables["responses"]
+    assert (response.read_text(), row["response"]) == (
+        "trained further",
+        "response-1-2.safetensors",
+    )
 
 
 def test_a_users_trainer_is_known_by_its_files(home):

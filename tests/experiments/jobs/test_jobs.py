@@ -9,8 +9,10 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
+import cloudpickle
 import psutil
 import pytest
 
@@ -202,6 +204,17 @@ def test_workers_use_one_thread_each_and_a_crash_is_reported(monkeypatch):
     with pytest.raises(workers.WorkerError, match="a worker died"):
         run.do([Job({}, threads)] * 6 + [Job({}, lambda: os._exit(1))])
     assert {count for counts in run.results.values() for count in counts} == {1}
+
+
+def test_the_threads_of_one_worker_do_one_job_at_a_time():
+    def work():
+        began = time.monotonic()
+        time.sleep(0.02)
+        return began, time.monotonic()
+
+    with ThreadPoolExecutor(3) as pool:
+        times = sorted(pool.map(workers._perform, [None] * 3, [cloudpickle.dumps(work)] * 3))
+    assert all(one[1] <= other[0] for one, other in itertools.pairwise(times))
 
 
 def test_a_dask_cluster_with_its_own_disk_agrees_though_a_worker_is_killed(

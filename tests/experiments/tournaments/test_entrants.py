@@ -10,10 +10,9 @@ from pandaspin_env import Edition, Game, SettingError, load_records
 from pandaspin_env.constants import ACTIVATE, OFFER, PASS
 from pandaspin_experiments import cli
 from pandaspin_experiments.options import named_agent
-from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.studies import study_mandates, suite
 from pandaspin_experiments.studies.barred import Barred
-from pandaspin_experiments.studies.exploit import Exploits, exploit
+from pandaspin_experiments.studies.exploit import exploit
 from pandaspin_experiments.tournaments import Tournament, tournament
 from pandaspin_experiments.tournaments.matches import Match, deal_seeds
 from support.designing import some_edition
@@ -192,15 +191,3 @@ def test_the_command_reports_an_agents_exception_and_a_lack_of_memory(monkeypatc
     assert "not enough memory" in run(lambda: np.empty(2**60, np.int8))[1]
     with pytest.raises(ZeroDivisionError):  # our own bug
         run(lambda: 1 / 0)
-
-
-def test_exploit_gives_no_bound_unless_a_response_is_clearly_above_an_even_share():
-    rates = {"weak": (0.6, 0.55, 0.65), "close": (0.35, 0.3, 0.4), "strong": (0.19, 0.1, 0.3)}
-    rows = [
-        {"agent": name, "trained_against": "it", "deals": 9, "win_rate": Estimate(*rate)}
-        for name, rate in rates.items()
-    ]
-    about = {"settings": {"players": 3}, "start_from": None, "samples": 1, "algo": "dmc"}
-    found = Exploits(about, {"responses": rows})
-    assert found.bounds == {"weak": pytest.approx(0.55 - 1 / 3), "close": None, "strong": None}
-    assert (str(found).count("at least"), str(found).count("nothing found")) == (1, 2)
