@@ -21,7 +21,7 @@ pytest: .venv/with-test
 
 # A few minutes of tests that between them use every library of the base install, and no torch.
 QUICK = tests/test_dependencies.py tests/env/test_compiler.py tests/agents/test_checkpoints.py \
-	tests/release/test_flags.py tests/experiments/test_storage.py tests/experiments/test_server.py
+	tests/release/test_flags.py tests/experiments/test_storage.py tests/experiments/play/web/test_server.py
 QUICK_TOOLS = httpx hypothesis pexpect pytest
 # For example: make test-lowest EXTRAS=openspiel QUICK=tests/env/test_openspiel.py
 PACKAGE = .$(if $(EXTRAS),[$(EXTRAS)])

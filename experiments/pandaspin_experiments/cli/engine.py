@@ -9,7 +9,7 @@ from pandaspin_agents import LADDER, make
 from pandaspin_env import Edition
 
 from ..options import named_agent, parse
-from ..play.protocol import Engine, NamedAgent
+from ..play.engine.protocol import Engine, NamedAgent
 
 
 @dataclass(frozen=True, kw_only=True)

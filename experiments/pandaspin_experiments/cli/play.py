@@ -16,7 +16,7 @@ from ..play.recorded import seat_names
 from ..play.roster import PERSON, made
 from ..play.saves import SaveFile, contents
 from ..play.session import Session
-from ..play.terminal import Terminal
+from ..play.terminal.conversation import Terminal
 
 
 @dataclass(frozen=True, kw_only=True)

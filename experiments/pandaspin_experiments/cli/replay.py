@@ -11,8 +11,8 @@ from pandaspin_env.formats.arguments import whole
 
 from ..options import parse
 from ..play.recorded import pick_record, rewound, seat_names
-from ..play.replays import Replay
-from ..play.review import REVIEWER, Reviewer
+from ..play.replay.replays import Replay
+from ..play.replay.review import REVIEWER, Reviewer
 from ..play.roster import made
 from ..storage import check_writable, write
 

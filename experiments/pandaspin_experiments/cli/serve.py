@@ -14,11 +14,11 @@ from pandaspin_env import Game, SettingError
 from pandaspin_env.formats.arguments import whole
 
 from ..options import named_agent, parse
-from ..play.lobby import Lobby
 from ..play.options import SessionOptions
-from ..play.review import REVIEWER, Reviewer
+from ..play.replay.review import REVIEWER, Reviewer
 from ..play.roster import Roster, is_built_in, made
-from ..play.server import make_app
+from ..play.web.lobby import Lobby
+from ..play.web.server import make_app
 
 MAX_PAUSE = 60
 MAX_CONNECTIONS = 256

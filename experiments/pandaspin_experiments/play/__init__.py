@@ -2,4 +2,5 @@
 
 from pathlib import Path
 
-PAGES = Path(__file__).with_name("pages")
+SHARED_PAGES = Path(__file__).with_name("pages")
+"""The script and the style that the table and a replay share."""

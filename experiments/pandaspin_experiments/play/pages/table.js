@@ -8,7 +8,7 @@ export function element(name, words, properties = {}) {
 }
 
 // A small screen scrolls the table, so the mandate and the points stay above it.
-export function showGlance({ mandate, ability, seats }, toMove) {
+export function showSummary({ mandate, ability, seats }, toMove) {
   const rule = element("p", ` ${ability}`, { hidden: !mandate });
   rule.prepend(element("b", mandate));
   const list = element("ul", "", { className: seats.length > 2 ? "crowded" : "" });
@@ -18,5 +18,5 @@ export function showGlance({ mandate, ability, seats }, toMove) {
     item.append(element("b", points + unit), element("span", ` ${cards} card${cards === 1 ? "" : "s"}`));
     list.append(item);
   });
-  byId("glance").replaceChildren(rule, list);
+  byId("summary").replaceChildren(rule, list);
 }

@@ -5,12 +5,12 @@ from typing import Any
 from pandaspin_env import Move
 from pandaspin_env.render.drawing import table_svg
 from pandaspin_env.render.phrases import bet_words, capital, counted, seat_words
+from pandaspin_env.render.questions import answer_words, question_words
 from pandaspin_env.render.views import View
 
-from .glance import glance
-from .prompts import answer_words, question_words
-from .roster import PERSON
-from .session import Session
+from ..roster import PERSON
+from ..session import Session
+from ..summary import summary
 
 
 def state_of(session: Session, narrow: bool) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def state_of(session: Session, narrow: bool) -> dict[str, Any]:
             "round": end.round,
             "heading": heading,
             "picture": table_svg(end, heading, names, narrow),
-            "glance": glance(end),
+            "summary": summary(end),
             "points": _points(end),
             "note": end.goal,
         }
@@ -42,7 +42,7 @@ def state_of(session: Session, narrow: bool) -> dict[str, Any]:
     game_result = {"points": _points(view), "note": view.tie_break or ""}
     return {
         "picture": table_svg(view, names=names, narrow=narrow),
-        "glance": glance(view),
+        "summary": summary(view),
         "seat": now.seat,
         "to_move": game.to_move,
         "made": now.moves_made,

@@ -7,6 +7,7 @@ import json
 import logging
 import re
 from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any
 
 from starlette.applications import Starlette
@@ -14,25 +15,36 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
-from starlette.routing import Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import Route
 
 import pandaspin_agents
 from pandaspin_env import Move, PandaSpinError
 from pandaspin_env.formats.names import CARD_NAMES
 from pandaspin_env.render.phrases import printable
 
-from ..errors import ILLEGAL, AgentError
-from . import PAGES
+from ...errors import ILLEGAL, AgentError
+from .. import SHARED_PAGES
+from ..rules import rules_in_brief
+from ..session import Moment
 from .guard import SameOrigin, read_object
 from .lobby import Lobby, OpenGame, choices_of
-from .rules import rules_in_brief
-from .session import Moment
 from .state import state_of
 
 STAND_IN = "heuristic"
 """The agent that may take a turn for an opponent that has failed."""
 AGENT_FAILED = 424
+_FILES = {
+    path.name: path
+    for folder in (SHARED_PAGES, Path(__file__).with_name("pages"))
+    for path in folder.iterdir()
+}
+# Not the system's table, which on some Windows machines calls a script text/plain.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 _CARD = re.compile("|".join(CARD_NAMES))
 
 
@@ -54,7 +66,10 @@ def make_app(lobby: Lobby, pause: float, names: Collection[str]) -> Starlette:
         return opened
 
     async def page(request: Request) -> Response:
-        return FileResponse(PAGES / "play.html")
+        path = _FILES.get(request.path_params.get("name", "play.html"))
+        if path is None or path.suffix not in _TYPES:
+            raise HTTPException(404, "there is no such page")
+        return FileResponse(path, media_type=_TYPES[path.suffix])
 
     async def setup(request: Request) -> Response:
         edition = lobby.first.game.edition
@@ -126,7 +141,7 @@ def make_app(lobby: Lobby, pause: float, names: Collection[str]) -> Starlette:
             Route("/api/games/{key}/hint", hint),
             Route("/api/games/{key}/record", record),
             Route("/api/games/{key}/review", review),
-            Mount("/pages", StaticFiles(directory=PAGES)),
+            Route("/pages/{name}", page),
         ],
         middleware=[Middleware(SameOrigin, names)],
         exception_handlers={HTTPException: _refuse, PandaSpinError: _refuse},

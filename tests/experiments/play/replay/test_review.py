@@ -3,7 +3,7 @@ import pytest
 
 from pandaspin_agents import Agent, Assessment, make
 from pandaspin_env import Game, Move, SettingError
-from pandaspin_experiments.play.review import REVIEWER, Reviewer, mistake_words
+from pandaspin_experiments.play.replay.review import REVIEWER, Reviewer, mistake_words
 from support.remembering import Historian, Recurrent
 from support.stacking import dealt
 

@@ -19,9 +19,9 @@ function go(to) {
   place = Math.max(0, Math.min(last, to));
   const step = steps[place];
   byId("place").value = place;
-  byId("count").textContent = step.move ? `Move ${place + 1} of ${last}. ${step.glance.seats[step.seat][0]} will play` : "";
+  byId("count").textContent = step.move ? `Move ${place + 1} of ${last}. ${step.summary.seats[step.seat][0]} will play` : "";
   byId("move").textContent = step.move || "The record ends here.";
-  showGlance(step.glance, step.seat);
+  showSummary(step.summary, step.seat);
   showOpinion(step);
   showChance();
   showTable(step);

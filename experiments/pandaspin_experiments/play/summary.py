@@ -6,7 +6,7 @@ from pandaspin_env.render.phrases import ABILITIES, capital, seat_words, value_w
 from pandaspin_env.render.views import View
 
 
-def glance(view: View) -> dict[str, Any]:
+def summary(view: View) -> dict[str, Any]:
     """The mandate, and each seat's name, points and number of cards, as JSON data."""
     heralds = f"white {value_words(view.herald_value or '')}s"
     return {

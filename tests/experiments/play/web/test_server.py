@@ -1,3 +1,4 @@
+import mimetypes
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ from pandaspin_env import Game
 from pandaspin_env.constants import SKIP
 from pandaspin_env.formats.names import CARD_NAMES
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.play import lobby
+from pandaspin_experiments.play.web import lobby
 from support.designing import with_deck
 from support.faulty import ILLEGAL, RAISING, SLOW, Slow
 from support.remembering import plain_loop
@@ -271,3 +272,12 @@ def test_a_deck_too_small_for_three_is_served_and_reviewed():
     while state["to_move"] is not None:
         state = move_on(client, url, state).json()
     assert '"reviews":{"0":{"by":' in client.get(f"{url}/review").text
+
+
+def test_a_files_type_is_not_taken_from_the_systems_table(monkeypatch):
+    mimetypes.init()
+    client, types = client_of(), {"js": "text/javascript", "css": "text/css", "html": "text/html"}
+    for suffix, kind in types.items():
+        monkeypatch.setitem(mimetypes.types_map, f".{suffix}", "text/plain")
+        assert client.get(f"/pages/play.{suffix}").headers["content-type"].startswith(kind)
+    assert client.get("/pages/server.py").status_code == 404

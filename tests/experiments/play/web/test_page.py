@@ -193,9 +193,9 @@ def test_a_held_enter_answers_one_question_and_a_phone_shows_every_answer(page, 
         expect(offers(page).first).to_be_focused()
         page.keyboard.down("Enter")
         page.keyboard.up("Enter")
-        in_sight(page, "#offers button", "#question", "#glance p", "#glance li")
-        expect(page.locator("#glance")).to_contain_text("Mandate of the horse")
-        expect(page.locator("#glance li").last).to_have_text("Seat 4: 1 2 cards")
+        in_sight(page, "#offers button", "#question", "#summary p", "#summary li")
+        expect(page.locator("#summary")).to_contain_text("Mandate of the horse")
+        expect(page.locator("#summary li").last).to_have_text("Seat 4: 1 2 cards")
         for key in ("ArrowLeft", "Enter"):
             page.keyboard.press(key)
         expect(page.locator("#log")).to_contain_text("You chose not to use the mandate.")

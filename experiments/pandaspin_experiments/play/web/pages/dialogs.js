@@ -22,8 +22,8 @@ function store() {
   } catch {}
 }
 
-export function remember(key, { choices, glance, made, to_move }) {
-  const points = glance.seats.map(([name, score]) => `${name.toLowerCase()} ${score}`).join(", ");
+export function remember(key, { choices, summary, made, to_move }) {
+  const points = summary.seats.map(([name, score]) => `${name.toLowerCase()} ${score}`).join(", ");
   const against = [...new Set(choices.opponents)].join(", ");
   games[key] = { choices, made, words: `${to_move === null ? "Finished" : "In play"} against ${against}: ${points}` };
   store();

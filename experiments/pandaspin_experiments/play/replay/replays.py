@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from string import Template
 from typing import Any
 
@@ -14,9 +15,9 @@ from pandaspin_env.render.drawing import table_svg
 from pandaspin_env.render.phrases import capital, printable, seat_words
 from pandaspin_env.render.views import table_text
 
-from ..errors import blaming
-from . import PAGES
-from .glance import glance
+from ...errors import blaming
+from .. import SHARED_PAGES
+from ..summary import summary
 from .odds import Odds, odds_of
 from .review import Reviewer, mistake_words
 
@@ -98,7 +99,7 @@ class Replay:
             return {
                 "wide": picture(False),
                 "narrow": picture(True),
-                "glance": glance(view),
+                "summary": summary(view),
                 "seat": view.to_move,
                 "move": str(frame.move or ""),
                 "cards": frame.move.cards if frame.move else (),
@@ -157,4 +158,5 @@ class Replay:
 
 
 def _read(name: str) -> str:
-    return (PAGES / name).read_text(encoding="utf-8")
+    folder = SHARED_PAGES if name.startswith("table.") else Path(__file__).with_name("pages")
+    return (folder / name).read_text(encoding="utf-8")

@@ -19,7 +19,7 @@ from pandaspin_env.render.phrases import capital, counted, seat_words, series
 from pandaspin_env.render.questions import answer_words
 from pandaspin_env.typing import Array, Bytes
 
-from ..errors import blaming
+from ...errors import blaming
 from .odds import odds_of
 
 REVIEWER = "master"

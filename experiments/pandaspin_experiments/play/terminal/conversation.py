@@ -13,13 +13,13 @@ from pandaspin_agents import Agent
 from pandaspin_env import Move, PandaSpinError, SettingError
 from pandaspin_env.errors import shown
 from pandaspin_env.render.phrases import capital, printable, series
+from pandaspin_env.render.questions import answer_words, question_words
 
-from .prompts import answer_words, question_words
-from .roster import is_built_in
-from .rules import rules_in_brief
-from .saves import SaveFile
-from .session import Session
-from .terminal_table import terminal_table
+from ..roster import is_built_in
+from ..rules import rules_in_brief
+from ..saves import SaveFile
+from ..session import Session
+from .table import terminal_table
 
 LISTED = 30  # moves, unless all are asked for
 HELP = """\

@@ -19,7 +19,7 @@ from pandaspin_env.game.settings import GAME_DEFAULTS
 from pandaspin_env.game.telling import opening, play_and_tell
 from pandaspin_env.render.questions import answer_words, question_words
 
-from ..errors import AgentError, blaming
+from ...errors import AgentError, blaming
 
 FORMAT = 1
 MAX_LINE = 4 * 1024 * 1024

@@ -2,7 +2,7 @@
 
 import { askForGame, fillRules, forget, remember } from "./dialogs.js";
 import { focusMoves, moveFocus, offer, pick } from "./hand.js";
-import { byId, element, phone, showGlance } from "./table.js";
+import { byId, element, phone, showSummary } from "./table.js";
 
 const RETRY_MS = 2000;
 const SETTLE_MS = 300;
@@ -166,10 +166,10 @@ function show() {
   const paused = state.round_result?.round > readRound ? state.round_result : null;
   const over = state.to_move === null;
   const result = paused ?? state.game_result;
-  const { picture, glance } = paused ?? state;
+  const { picture, summary } = paused ?? state;
   byId("table").innerHTML = picture; // the drawing escapes every name in it
   byId("table").scrollTop = 0;
-  showGlance(glance, paused ? null : state.to_move);
+  showSummary(summary, paused ? null : state.to_move);
   byId("question").textContent =
     paused?.heading ?? (over ? state.log.at(-1) : (state.question ?? `Seat ${state.to_move} is playing…`));
   byId("points").replaceChildren(...(result?.points ?? []).map((line) => element("li", line)));

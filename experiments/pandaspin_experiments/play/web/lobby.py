@@ -17,12 +17,12 @@ from pandaspin_agents import Agent
 from pandaspin_env import Game, Move, SettingError
 from pandaspin_env.errors import unknown
 
-from .options import SessionOptions
-from .recorded import rewound
-from .replays import Replay
-from .review import Reviewer
-from .roster import PERSON, Roster, made
-from .session import Session
+from ..options import SessionOptions
+from ..recorded import rewound
+from ..replay.replays import Replay
+from ..replay.review import Reviewer
+from ..roster import PERSON, Roster, made
+from ..session import Session
 
 MAX_GAMES = 64
 IDLE_SECONDS = 3600  # after this long, a game may give way to a new one

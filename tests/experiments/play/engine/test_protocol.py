@@ -18,12 +18,12 @@ from pandaspin_agents import Agent, TextAgent, make
 from pandaspin_env import Game
 from pandaspin_env.render.views import Card, Seat, View
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.play.protocol import COMMANDS, MAX_LINE, Engine, NamedAgent
+from pandaspin_experiments.play.engine.protocol import COMMANDS, MAX_LINE, Engine, NamedAgent
 from support.fuzzing import VALUES, seeded
 from support.remembering import Historian, Recurrent
 from support.stacking import dealt
 
-PAGE = (Path(__file__).parents[2] / "docs" / "programs.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[4] / "docs" / "programs.md").read_text(encoding="utf-8")
 
 
 def client(agent=None, **options):

@@ -7,7 +7,7 @@ import pytest
 from pandaspin_agents import Agent, Assessment, make
 from pandaspin_env import Game, Move
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.play.odds import odds_of
+from pandaspin_experiments.play.replay.odds import odds_of
 from support.faulty import RAISING
 from support.recorded import DATA, conformance_records
 from support.remembering import plain_loop

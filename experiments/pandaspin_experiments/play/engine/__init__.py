@@ -1,0 +1,1 @@
+"""`pandaspin engine`: the game for other programs."""

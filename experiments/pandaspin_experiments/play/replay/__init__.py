@@ -1,0 +1,1 @@
+"""`pandaspin replay`: going over a recorded game, and reviewing its moves."""

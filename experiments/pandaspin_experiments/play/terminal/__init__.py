@@ -1,0 +1,1 @@
+"""`pandaspin play`: a game in the terminal."""

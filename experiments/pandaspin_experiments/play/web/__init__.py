@@ -1,0 +1,1 @@
+"""`pandaspin serve`: games in a browser."""
