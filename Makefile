@@ -20,10 +20,10 @@ pytest: .venv/with-test
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # A few minutes of tests that between them use every library of the base install, and no torch.
-QUICK = tests/test_dependencies.py tests/env/test_compiler.py tests/agents/test_checkpoints.py \
+QUICK = tests/test_dependencies.py tests/env/engine/test_compiler.py tests/agents/test_checkpoints.py \
 	tests/release/test_flags.py tests/experiments/test_storage.py tests/experiments/play/web/test_server.py
 QUICK_TOOLS = httpx hypothesis pexpect pytest
-# For example: make test-lowest EXTRAS=openspiel QUICK=tests/env/test_openspiel.py
+# For example: make test-lowest EXTRAS=openspiel QUICK=tests/env/envs/test_openspiel.py
 PACKAGE = .$(if $(EXTRAS),[$(EXTRAS)])
 
 # With each library at exactly its lower bound in pyproject.toml. Those need Python 3.11 or 3.12.

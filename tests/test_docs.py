@@ -15,7 +15,7 @@ from support.tables import MARKED, TABLES, brought_up_to_date
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-RUN_ELSEWHERE = ("libraries.md", "api.md")  # by env/test_libraries.py and test_reference.py
+RUN_ELSEWHERE = ("libraries.md", "api.md")  # by env/envs/test_libraries.py and test_reference.py
 SHELLS = ("sh", "bash", "console")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pandaspin_env import Edition, Game, IllegalMoveError, MalformedMoveError, Move, SettingError
-from pandaspin_env.envs.opponents import ForfeitError
+from pandaspin_env.envs.seating.agents import ForfeitError
 from pandaspin_env.errors import shown
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.game.prompting import Decision, Prompt, decisions_of, make_prompt
@@ -21,14 +21,17 @@ from .observations import as_history
 MAX_UNFINISHED = 65_536  # moves begun; the oldest are of games that were abandoned
 MAX_ANSWER = 1000
 
-# A blue side after a card's name, a tag, a bullet, or a mark of Markdown or LaTeX.
-_MARKUP = re.compile(r"(?<=\w)\[[^\]]*\]|</?\w+>|^\s*[->] |\\boxed|[][*_`\"'\u201c\u201d$#{}()]")
+_BLUE_SIDE = re.compile(r"([a-z]-\w+)\[(?:[\dJQKA ]|water|bamboo|panda|fire)*\]", re.IGNORECASE)
+_TAG = r"</?(?!pass|skip|activate|offer)[a-z]\w*>"
+_LATEX = r"\\(?:boxed|fbox|text\w*|math\w*|displaystyle)\b|\\[][()\\,;! ]"
+_MARKS = r"^\s*[->] |[][*_`\"'\u201c\u201d$#{}()]"
+_MARKUP = re.compile(f"{_TAG}|{_LATEX}|{_MARKS}", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:(?:my |the )?(?:final )?(?:answer|move|choice)(?: is)?|i (?:choose|pick|select))?"
     r"[: ]*(?:(?:move|option|number) )?",
     re.IGNORECASE,
 )
-_NUMBERED = re.compile(r"([0-9]{1,9})(?:[.:]? +(.+))?")
+_NUMBERED = re.compile(r"([0-9]{1,9})(?: ?[.:]? (.+))?")
 
 
 class TextAgent(Agent):
@@ -135,7 +138,7 @@ class TextAgent(Agent):
 def read_reply(reply: object, moves: Sequence[Move]) -> Move:
     """Find the move that a reply's last line names, by its number from 1, its notation, or both.
 
-    Markdown and a label such as `Answer:` are ignored. Nothing is guessed from other words.
+    Markdown, LaTeX and a label such as `Answer:` are ignored. Nothing is guessed from other words.
 
     Raises:
         MalformedMoveError: The line names no move.
@@ -143,8 +146,7 @@ def read_reply(reply: object, moves: Sequence[Move]) -> Move:
     """
     if not isinstance(reply, str | int | np.integer):
         raise MalformedMoveError(f"a reply must be text, not {shown(reply)}")
-    lines = (_MARKUP.sub("", line[:MAX_ANSWER]) for line in reversed(str(reply).splitlines()))
-    line = next(filter(str.strip, lines), "").strip().rstrip(".!")
+    line = next(filter(None, map(_words, reversed(str(reply).splitlines()))), "").rstrip(" .!")
     answer = _LABEL.sub("", line, count=1)
     numbered = _NUMBERED.fullmatch(answer)
     if numbered and not 1 <= int(numbered[1]) <= len(moves):
@@ -162,6 +164,13 @@ def read_reply(reply: object, moves: Sequence[Move]) -> Move:
     if move not in moves:
         raise IllegalMoveError(f"{str(move)!r} is not one of the legal moves")
     return move
+
+
+def _words(line: str) -> str:
+    """A line without its markup. Each mark leaves a space, so that `[1][2]` is not 12."""
+    if len(line := line.strip()) > MAX_ANSWER:
+        raise MalformedMoveError(f"its last line has over {MAX_ANSWER:,} characters")
+    return " ".join(_MARKUP.sub(" ", _BLUE_SIDE.sub(r"\1 ", line)).split())
 
 
 def _key(observation: Bytes, history: Bytes | None) -> bytes:

@@ -1,6 +1,5 @@
-"""An edition's TOML: reading it as people type it, and writing it."""
+"""Reading an edition's TOML as people type it."""
 
-import json
 import re
 import tomllib
 from typing import Any
@@ -37,24 +36,6 @@ def parse(text: str) -> dict[str, Any]:
         raise UnreadableError(TOO_DEEP) from None
     check_depth(data)
     return data
-
-
-def unparse(data: dict[str, Any]) -> str:
-    """The text of an edition's checked data."""
-
-    def written(value: Any) -> str:
-        if not isinstance(value, dict):
-            return json.dumps(value, ensure_ascii=False)
-        return f"{{ {', '.join(lines(value))} }}"
-
-    def lines(table: dict[str, Any]) -> list[str]:
-        return [f"{key} = {written(value)}" for key, value in table.items()]
-
-    tables = {name: data[name] for name in ("rules", "animals", "elements")}
-    tables |= {f"blue.{suit}": sides for suit, sides in data["blue"].items()}
-    blocks = [lines({name: data[name] for name in ("format", "name")})]
-    blocks += [[f"[{name}]", *lines(table)] for name, table in tables.items()]
-    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
 
 
 def straightened(text: str) -> str:

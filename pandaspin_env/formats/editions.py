@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from ..engine.jit.primitives import opened
 from ..engine.jit.sets import add, set_of
 from ..engine.rules.cards import ANIMAL_NAMES, CARDS, SUIT_SIZE, VALUE_NAMES
@@ -16,7 +18,7 @@ from ..errors import EditionError
 from ..typing import Bytes, FilePath
 from .edition_arrays import arrays_of
 from .edition_check import LIMITS, checked
-from .edition_text import MAX_LINE, parse, unparse
+from .edition_text import MAX_LINE, parse
 from .files import UnreadableError, read_text
 from .names import ABILITY_NAMES, CARD_IDS, KIND_NAMES, SUIT_NAMES
 from .notation import read_card
@@ -120,7 +122,7 @@ class Edition:
 
     def to_toml(self) -> str:
         """The text of a file that `load` reads as this edition."""
-        return unparse(self._data)
+        return tomli_w.dumps(self._data)
 
     def arrays(self) -> dict[str, Bytes]:
         """The edition as numbers that a network can read. The shapes are the same in all editions.

@@ -70,3 +70,12 @@ def test_mistakes_are_named(tmp_path):
         from_records(tmp_path / "games.json")
     with pytest.raises(SettingError, match="3 players need 3 agents, not 2"):
         collect(["greedy", "random"], 1, players=3)
+
+
+def test_torchs_loader_batches_a_dataset():
+    from torch.utils.data import DataLoader
+
+    rows = collect("random", 2, seed=0, episode="round", history=2)
+    batches = list(DataLoader(rows, batch_size=32))
+    for name, column in vars(rows).items():
+        assert np.array_equal(np.concatenate([getattr(each, name) for each in batches]), column)

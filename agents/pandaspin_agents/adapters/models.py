@@ -3,7 +3,7 @@
 import copy
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -122,7 +122,7 @@ def torch_agent(
     if not (is_instance(module, "torch.fx", "GraphModule") and hasattr(module, "_in_spec")):
         return TorchAgent(module, seed, edition, kind, **arguments)
     _refuse_training_mode(module.graph)
-    agent = ExportedAgent(module, seed, edition, kind, **arguments)
+    agent = ExportedAgent(_plain_graph(module), seed, edition, kind, **arguments)
     rows = module.graph.find_nodes(op="placeholder")[0].meta["val"].shape[0]
     if isinstance(rows, int):
         agent.rows = range(rows, rows + 1)
@@ -150,14 +150,24 @@ def evaluating(module: Any) -> Iterator[None]:
     import torch
 
     modes = [(part, part.training) for part in module.modules()]
-    with suppress(NotImplementedError):  # an exported module has only the mode that it came in
-        module.eval()
+    module.eval()
     try:
         with torch.no_grad():
             yield
     finally:
         for part, training in modes:
             part.training = training
+
+
+def _plain_graph(exported: Any) -> Any:
+    """The same operations and weights, in a module that has `eval()` and can be pickled."""
+    from torch import fx
+
+    graph, nodes = fx.Graph(), dict[Any, Any]()
+    for node in exported.graph.nodes:
+        if node.target != "_guards_fn":  # it checks the number of rows
+            nodes[node] = graph.node_copy(node, nodes.__getitem__)
+    return fx.GraphModule(exported, graph)
 
 
 def _refuse_training_mode(graph: Any) -> None:

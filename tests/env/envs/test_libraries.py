@@ -9,10 +9,10 @@ import torch
 
 from pandaspin_env import pandaspin_v0
 
-PAGE = (Path(__file__).parents[2] / "docs" / "libraries.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "libraries.md").read_text(encoding="utf-8")
 EXAMPLES = {
     section.partition("\n")[0]: code
-    for section in PAGE.split("\n## ")
+    for section in re.split(r"\n#+ ", PAGE)
     for code in re.findall(r"^```python\n(.*?)^```$", section, re.MULTILINE | re.DOTALL)
 }
 
@@ -158,3 +158,16 @@ def test_the_tianshou_example_trains_each_seat_on_its_own_return(run):
     # The last observation is seat 0's, so its gains are in the order of the rewards.
     gains = pandaspin_v0.decode(steps.obs_next.obs[ends])["gains"][:, :3]
     assert (gains[steps.rew[ends] == 1] == gains.max(axis=1)).all()
+
+
+def test_the_openspiel_example_searches_to_the_end(run):
+    names = run("Chance as a seed")
+    assert sorted(names["state"].returns()) == [-1, 1]
+    root = names["searcher"]._root_node
+    assert sum(child.visits for child in root.child_info.values()) == 7  # and one to expand it
+
+
+def test_the_openspiel_policy_is_told_the_games_edition(run):
+    names = run("Chance card by card")
+    ((_, agent),) = names["greedy"]._members
+    assert agent.edition.name == "tiny"

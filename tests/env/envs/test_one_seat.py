@@ -26,7 +26,10 @@ def make_vector(**settings):
     return gymnasium.make_vec(NAME, GAMES, **settings)
 
 
-@pytest.mark.parametrize("settings", ENDINGS)
+LIMITED = [{"max_episode_steps": 5, "history": 2}, {"max_episode_steps": 4, "max_cycles": 11}]
+
+
+@pytest.mark.parametrize("settings", ENDINGS + LIMITED)
 @pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
 def test_the_vector_environment_does_what_sync_vector_env_does(mode, settings):
     settings = {**settings, "opponents": pandaspin_agents.make("greedy")}
@@ -52,7 +55,11 @@ def test_the_vector_environment_does_what_sync_vector_env_does(mode, settings):
         return seen
 
     def reset(seed=None, **options):
-        return agree(*(env.reset(seed=seed, options={**options})[0] for env in (ours, sync)))
+        seen, infos = zip(
+            *(env.reset(seed=seed, options={**options}) for env in (ours, sync)), strict=True
+        )
+        assert data_equivalence(*infos)
+        return agree(*seen)
 
     seen, learner, endings = reset(5), pandaspin_agents.make("random", seed=0), 0
     for number in range(120):
@@ -80,6 +87,7 @@ def test_the_sb3_environment_does_what_dummy_vec_env_does(settings):
     dummy._seeds = list(ours.seed(3))
     seen, learner, endings = ours.reset(), pandaspin_agents.make("random", seed=0), 0
     assert data_equivalence(seen, dict(dummy.reset()))
+    assert ours.reset_infos == dummy.reset_infos
     for _ in range(120):
         assert np.array_equal(ours.env_method("action_masks"), dummy.env_method("action_masks"))
         actions = learner.act(seen)
@@ -98,6 +106,17 @@ def test_the_sb3_environment_does_what_dummy_vec_env_does(settings):
         for name in ("observation_space", "action_space", "render_mode"):
             assert ours.get_attr(name, indices) == dummy.get_attr(name, indices)
     assert endings >= GAMES
+
+
+def test_every_info_has_the_same_keys_and_types():
+    """Minari's collector appends each step's info to the reset's, key by key."""
+    env, infos, ended = make_single(players=2, episode="round"), [], False
+    seen, info = env.reset(seed=0)
+    while not ended:
+        infos.append(info)
+        seen, _, ended, _, info = env.step(pandaspin_agents.make("heuristic").act(seen))
+    assert infos == [{"is_success": False}] * len(infos)
+    assert info["is_success"] is True
 
 
 def test_without_autoreset_a_finished_game_stops_the_batch():

@@ -126,7 +126,5 @@ def test_bad_input_is_named_and_changes_nothing(theirs):
         state.resample_from_infostate(0, random.random)
     with pytest.raises(SettingError, match="did you mean 'cards'"):
         load(chance="card")
-    with pytest.raises(SettingError, match="with the game's edition"):
-        AgentPolicy(theirs, make("greedy"))
-    with pytest.raises(SettingError, match=r"use pandaspin_agents\.make"):
-        AgentPolicy(theirs, "greedy")
+    with pytest.raises(SettingError, match="3 is not an agent"):
+        AgentPolicy(theirs, 3)

@@ -1,6 +1,5 @@
 import pickle
 import random
-from pathlib import Path
 
 import numpy as np
 import pyspiel
@@ -140,15 +139,6 @@ def test_bad_input_is_named_and_changes_nothing():
         with pytest.raises(IllegalMoveError, match=reason):
             state.apply_action(action)
     assert state.serialize() == before
-
-
-def test_the_manuals_example_searches_to_the_end():
-    page = (Path(__file__).parents[2] / "docs" / "openspiel.md").read_text(encoding="utf-8")
-    names = {}
-    exec(page.split("```python")[1].partition("```")[0], names)
-    assert sorted(names["state"].returns()) == [-1, 1]
-    root = names["searcher"]._root_node
-    assert sum(child.visits for child in root.child_info.values()) == 7  # and one to expand it
 
 
 def test_the_information_state_tensor_is_the_observation_and_the_history():

@@ -124,6 +124,12 @@ def test_it_asks_again_with_the_reason_and_then_forfeits():
         "<answer>2</answer>",
         r"$\boxed{2}$",
         "[2]",
+        r"\[\boxed{2}\]",
+        "So:\n\\[\n\\boxed{\\text{Answer: } 2}\n\\]",
+        r"\(\mathbf{2}\).",
+        r"$$\boxed{\text{single 7: fire-3}}$$",
+        "**2**. **single** 7: fire-3",
+        "<answer>\n2\n</answer>",
         "2) single 7: fire-3",
         "- `SINGLE 7: fire-3[7 fire]`",
         "My move is: single 7: fire-3.",
@@ -144,6 +150,20 @@ def test_a_reply_is_read_as_models_write_it(reply):
 def test_an_unclear_or_illegal_reply_is_never_guessed_at(reply):
     with pytest.raises(PandaSpinError):
         read_reply(reply, MOVES)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *("[1][2]", "(1)(2)", "1*2", "1_2", "1[2]", "**1****2**", "1<sup>2</sup>", r"\frac{1}{2}"),
+        *(r"\boxed{1}\boxed{2}", r"1\,2", "3\n<2>", "3\n<pass>", "3 <2>", "1" + " " * 999 + "2"),
+        "single 7: fire-3[or pass]",
+    ],
+    ids=lambda reply: reply[:20],
+)
+def test_markup_never_joins_or_hides_what_a_reply_names(reply):
+    with pytest.raises(PandaSpinError):
+        read_reply(reply, MOVES * 5)
 
 
 def test_bad_arguments_are_refused_and_the_agent_pickles():
