@@ -115,11 +115,12 @@ ablation() {
 }
 
 exploit() {
-    measure exploit exploit ppo master --samples "$(sized 1000000)" --deals "$(sized 1250)"
+    measure exploit exploit ppo master --temperature 0 --samples "$(sized 1000000)" \
+        --deals "$(sized 1250)"
 }
 
 mandates() {
-    measure mandates study mandates --agent master --deals "$(sized 400)"
+    measure mandates study mandates --deals "$(sized 400)"
 }
 
 exact() {
