@@ -7,6 +7,7 @@ from .adapters.models import TorchAgent
 from .adapters.plain import CustomAgent
 from .adapters.sb3 import SB3Agent
 from .base import Agent, Assessment
+from .compiled.layers.sparse import Packed
 from .data import Dataset, collect, from_records
 from .gae import advantages, mover_advantages
 from .mixture import Mixture
@@ -38,5 +39,6 @@ __all__ = [
 
 plug_in(seat)
 
+stored_as("pandaspin_agents.compiled.sparse", Packed)
 stored_as("pandaspin_agents.plain", CustomAgent)
 stored_as("pandaspin_agents.models", TorchAgent, SB3Agent)

@@ -19,6 +19,7 @@ from .adapters.wrapping import unwrapped
 from .base import Agent
 from .levels import SETTINGS, LevelAgent
 from .neural.checkpoints import FILE_NAME, MASTER, SHIPPED, Checkpoint, CheckpointError
+from .neural.pickled import TRUSTED, PickledAgent
 from .neural.trained import MasterAgent, TrainedAgent
 from .policy import Kind, NetworkAgent
 from .scripted.greedy import GreedyAgent
@@ -148,6 +149,8 @@ def _named(
     name: FilePath, seed: int | None, given: Edition | None, arguments: dict[str, Any]
 ) -> Agent:
     text, built_in, edition = os.fspath(name), is_built_in(name), as_edition(given)
+    if text.startswith(TRUSTED) and not arguments:
+        return _stored(text.removeprefix(TRUSTED), seed, given, trusted=True)
     is_file = not built_in and _is_file(name)
     is_zip = text.lower().endswith(".zip")
     if ":" in text and not (built_in or is_file or is_zip or _is_sb3(text)):
@@ -181,11 +184,16 @@ def _built_in(name: str, seed: int | None, edition: Edition) -> Agent:
     return BUILT_IN[name](seed, edition)
 
 
-def _stored(path: FilePath, seed: int | None, edition: Edition | None) -> Agent:
+def _stored(
+    path: FilePath, seed: int | None, edition: Edition | None, trusted: bool = False
+) -> Agent:
     """The agent in a file, or in a run's folder. A saved policy brings its own edition."""
     if is_policy(path):
         return TabularAgent(TabularPolicy.load(path), seed, edition)
-    return TrainedAgent(seed, edition, Checkpoint.load(path))
+    saved = Checkpoint.load(path)
+    if isinstance(saved.policy, PickledAgent):
+        return make(saved.policy.agent(os.fspath(path), trusted), seed, edition)
+    return TrainedAgent(seed, edition, saved)
 
 
 def _is_sb3(name: str) -> bool:

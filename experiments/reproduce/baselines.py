@@ -12,12 +12,10 @@ import copy
 import runpy
 import time
 import warnings
-from contextlib import ExitStack
 from dataclasses import replace
 from itertools import product
 from operator import itemgetter
 from pathlib import Path
-from unittest.mock import patch
 
 import torch
 from filelock import FileLock
@@ -31,9 +29,8 @@ from pandaspin_experiments.studies import Comparison, Trained, compare, training
 from pandaspin_experiments.studies.comparison import BASELINES
 from pandaspin_experiments.studies.comparison_report import BASELINE, EXPLOITABILITY, REFERENCE
 from pandaspin_experiments.studies.suite import HELD_OUT, TASKS
-from pandaspin_experiments.training import run, train
-from pandaspin_experiments.training.algorithms import ALGORITHMS, SELF
-from pandaspin_experiments.training.networks import move_scorer
+from pandaspin_experiments.training import train
+from pandaspin_experiments.training.algorithm import SELF
 
 ROOT, RUNS = Path(__file__).parents[2], Path("runs/reproduce/baselines")
 POINTS = 4  # of a curve, after the one at the start
@@ -50,22 +47,27 @@ FACE_UP = [
     *("shown_answers", "open_answers", "earns", "points"),
 ]
 HIDDEN = {"move-ppo, faces only": AHEAD, "move-ppo, blind": AHEAD + FACE_UP}
-# A pocket round is short, so these make more and smaller updates.
-SMALL = {"games": 256, "steps": 16, "minibatch": 512, "points": 0.0, "lookahead": 0.0}
+# The package's runs of these are of the network over actions.
+OVER_ACTIONS = {
+    "maskable-ppo": {"algo": "maskable-ppo", "network": "actions"},
+    "selfplay-ppo": {"algo": "selfplay-ppo", "network": "actions"},
+    "dmc": {"algo": "dmc(horizon='game', exploration=0.02)", "network": "actions"},
+}
 
 
 def methods(task):
     """By name, a trainer's options or a function that yields samples and agents."""
+    trainers = OVER_ACTIONS | {"move-ppo": {"algo": "move-ppo"}}
     if task in POCKETS:
         return {
-            f"{algo}, entropy {entropy}": SMALL | {"algo": algo, "entropy": entropy}
+            f"{algo}, entropy {entropy}": trainers[algo] | {"entropy": entropy}
             for algo in ("selfplay-ppo", "move-ppo", "maskable-ppo")
             for entropy in (0.01, 0.05, 0.2)
-        } | {"dmc": SMALL | {"algo": "dmc"}, "PPO with history": with_history, "NFSP": nfsp}
+        } | {"dmc": trainers["dmc"], "PPO with history": with_history, "NFSP": nfsp}
     controls = {"move-ppo, test editions": {"algo": "move-ppo", "editions": (str(HELD_OUT),)}}
     for name in ("move-ppo, no ratings", *HIDDEN):
-        controls[name] = {"algo": "move-ppo", "ratings": False}
-    return {algo: {"algo": algo} for algo in ALGORITHMS} | (controls if "cards" in task else {})
+        controls[name] = {"algo": f"move-ppo(without={HIDDEN.get(name, [])})", "ratings": False}
+    return trainers | (controls if "cards" in task else {})
 
 
 def with_history(task, samples, seed):
@@ -91,11 +93,7 @@ def trained(task, name, samples, seed):
     place = {"out": out, "resume": (out / "trainer.pt").exists(), "device": "cpu", "seed": seed}
     options = training_jobs.training(TASKS[task].settings, **budget, **place, **method)
     training_jobs.sample_training(replace(options, resume=False))  # loads the compiled code
-    with ExitStack() as stack:
-        stack.enter_context(patch.object(run, "perf_counter", time.process_time))
-        for edges in (move_scorer.MOVE_EDGES, move_scorer.CONTEXT_EDGES):
-            stack.enter_context(patch.dict(edges, dict.fromkeys(HIDDEN.get(name, ()), ())))
-        return train(options)
+    return train(options)
 
 
 def shipped(task):

@@ -17,13 +17,13 @@ from pandaspin_agents import make
 from pandaspin_agents.compiled.features.seat_holdings import seat_holdings
 from pandaspin_agents.compiled.rollouts.redeals import new_games
 from pandaspin_agents.neural.checkpoints import BELIEFS, critic_to_bytes
+from pandaspin_agents.nn import Muon
+from pandaspin_agents.nn.ragged import Ragged
 from pandaspin_agents.search.beliefs import LOG_ODDS, shipped_beliefs, uniform_redeals
 from pandaspin_env import BatchEnv, Edition, describe_moves
 from pandaspin_experiments import storage
 from pandaspin_experiments.reporting.estimates import ratio
-from pandaspin_experiments.training.networks.move_scorer import Holdings
-from pandaspin_experiments.training.networks.muon import optimisers
-from pandaspin_experiments.training.networks.ragged import Ragged
+from pandaspin_experiments.training.networks.critics import HoldingsCritic
 
 FILE, SEED = Path("results/beliefs.json"), 2030
 HIDDEN, STEPS, LEARNING_RATE, FAKES = (128, 64), 900, 0.006, 3
@@ -56,17 +56,16 @@ def tables(rng):
 def train(scale):
     """Picking out the true deal is best done by its odds against a uniform one."""
     torch.manual_seed(SEED)
-    network, rng, steps = Holdings(HIDDEN), np.random.default_rng(SEED), STEPS // scale
-    steppers = optimisers(network, [network.head])
+    network, rng, steps = HoldingsCritic(HIDDEN), np.random.default_rng(SEED), STEPS // scale
+    optimiser = Muon(network.parameters())
     for step, parts in enumerate(islice(zip(*tables(rng), strict=True), steps)):
         odds = LOG_ODDS * network(Ragged.joined(parts))[:, 0].view(-1, 1 + FAKES)
         loss = -odds.log_softmax(1)[:, 0].mean()
         network.zero_grad()
         loss.backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1)
-        for stepper in steppers:
-            stepper.param_groups[0]["lr"] = LEARNING_RATE * min(1, 2 * (1 - step / steps))
-            stepper.step()
+        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(1, 2 * (1 - step / steps))
+        optimiser.step()
         if step % 50 == 0:
             print(f"step {step}: loss {loss.item():.3f}", flush=True)
     storage.write(BELIEFS, critic_to_bytes(network.export()))
@@ -89,7 +88,7 @@ def gains(players, rng):
     agent = make("grandmaster")
     for game, observation, mask, true in decisions(players):
         moves = describe_moves(observation[None])
-        scores = agent.checkpoint.policy(moves, observation[None], HOUSE)
+        scores = agent.checkpoint.policy(moves)
         asked = observation, mask, DEALS, HOUSE, rng
         deals = np.vstack([uniform_redeals(*asked).games, shipped_beliefs().deals(*asked), true])
         values = agent._roll_out(deals, moves.actions[np.argsort(-scores)[:MOVES]])

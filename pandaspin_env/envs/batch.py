@@ -214,7 +214,7 @@ class BatchEnv:
     def moves(self) -> Moves:
         """Every legal whole move of each game, in new arrays, as `describe_moves` gives them."""
         self._latest()
-        moves = moves_of(self._slots, self.editions, self.threads)
+        moves = moves_of(self._slots, self._observations.copy(), self.editions, self.threads)
         self._listed = moves.counts.copy(), moves.actions.copy()  # the caller may change its own
         return moves
 

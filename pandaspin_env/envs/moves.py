@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from ..engine.encoding.move_fields import CONTEXT_SIZE, MOVE_SIZE
 from ..engine.encoding.moves import LONGEST_MOVE
+from ..engine.encoding.observation import OBSERVATION_SIZE
 from ..engine.rules.actions import ACTIONS
 from ..engine.whole_moves import describe_games
 from ..errors import SettingError
-from ..formats.arguments import as_edition
+from ..formats.arguments import as_edition, as_int8_rows
 from ..formats.editions import Edition
 from ..game.spelling import games_seen_as
 from ..typing import Array, Bytes, FilePath
@@ -39,6 +40,10 @@ class Moves:
     """[games, fields]: the rest of what the seat to move knows."""
     actions: Array
     """[all moves, 13]: the ids that make each move from here, then -1."""
+    observations: Bytes | None = None
+    """[games, observation size]: what the seat to move sees."""
+    editions: Blocks | None = None
+    """For each edition, the slice of the games that play it, and the edition."""
 
     @property
     def starts(self) -> Array:
@@ -98,11 +103,20 @@ def describe_moves(
         >>> len(moves.features) == len(game.legal_moves())
         True
     """
-    cards = as_edition(edition)
-    return moves_of(games_seen_as(observation, cards), cards, 1)
+    if isinstance(observation, Mapping) and "observation" in observation:
+        observation = observation["observation"]
+    seen = as_int8_rows("an observation", observation, OBSERVATION_SIZE)
+    return moves_seen_as(seen, as_edition(edition))
 
 
-def moves_of(games: Bytes, editions: Edition | Blocks, threads: int) -> Moves:
+def moves_seen_as(observations: Bytes, editions: Edition | Blocks) -> Moves:
+    """As `describe_moves`, for int8 rows of one edition or several."""
+    blocks = as_blocks(editions, len(observations))
+    games = [games_seen_as(observations[rows], edition) for rows, edition in blocks]
+    return moves_of(np.concatenate(games), observations, blocks, 1)
+
+
+def moves_of(games: Bytes, observations: Bytes, editions: Edition | Blocks, threads: int) -> Moves:
     """The moves of the engine's games. Nobody knows how many, so they are written in parts."""
     counts, context = np.empty(len(games), np.int64), np.empty((len(games), CONTEXT_SIZE), np.int8)
     parts = {0: _room(0)}
@@ -118,12 +132,13 @@ def moves_of(games: Bytes, editions: Edition | Blocks, threads: int) -> Moves:
             parts[start] = rows[:used], actions[:used]
             start, extra = end, min(4 * extra, MAX_MOVES)
 
-    spread(by_edition(describe, as_blocks(editions, len(games))), len(games), threads)
+    blocks = as_blocks(editions, len(games))
+    spread(by_edition(describe, blocks), len(games), threads)
     if len(parts) == 1:
         features, actions = parts[0]
     else:
         features, actions = map(np.concatenate, zip(*map(parts.get, sorted(parts)), strict=True))
-    return Moves(counts, features, context, actions)
+    return Moves(counts, features, context, actions, observations, blocks)
 
 
 def _room(moves: int) -> tuple[Bytes, Array]:

@@ -78,7 +78,7 @@ class SingleSeatBatch(Table):
 
     def take_turn(self, actions: ArrayLike, where: ArrayLike | None = None) -> Turn:
         """As `step`, with the learner's observations."""
-        rewards, terminated, truncated, winner = self._move(self.batch.step, actions, where)
+        rewards, terminated, truncated, winner, _ = self._move(self.batch.step, actions, where)
         final = self.batch.observe(LEARNER, terminated | truncated, final=True)
         final["action_mask"][:, SKIP] = 1
         if "history" in final:

@@ -99,7 +99,7 @@ def test_the_chances_foretell_the_next_seats_answers():
     told, happened = {"topped": [], "bombed": [], "trumped": []}, []
     for batch, step, chosen in positions(60, abilities=False):
         moves, seats = batch.moves(), step.seat.copy()
-        rows = rows_of(moves, step.observation, batch.edition, True)[moves.starts + chosen]
+        rows = rows_of(moves, True)[moves.starts + chosen]
         made, later = moves.actions[moves.starts + chosen], copy.deepcopy(batch)
         after = afterstates(batch.state(), np.ones(GAMES, int), made, batch.edition, 0)
         answering = after.rows[1::2]

@@ -82,8 +82,8 @@ def test_the_rlcard_peers_play_whole_games():
 
 
 def test_the_training_share_counts_steps_and_masks(monkeypatch):
-    small = TrainOptions(games=4, steps=5, minibatch=20, hidden=(8,))
-    monkeypatch.setattr(training, "TrainOptions", lambda: small)
+    small = partial(TrainOptions, games=4, steps=5, minibatch=20, hidden=(8,))
+    monkeypatch.setattr(training, "TrainOptions", small)
     monkeypatch.setattr(training, "perf_counter", count().__next__)  # each reading is one tick
     assert training.environment_shares(Edition.house(), 2) == [10 / 21] * 2
 

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_experiments.studies.suite import TASKS
+from pandaspin_experiments.training import train
 from support.reference import MODULES
-from support.training import blank_curve  # noqa: F401
+from support.training import blank_curve, tiny  # noqa: F401
 
 EXAMPLES = Path(__file__).parents[2] / "experiments" / "examples"
 
@@ -41,6 +43,17 @@ def test_the_recurrent_policy_learns_to_predict_the_hand(monkeypatch, capsys):
     losses = example("recurrent")["main"](samples=6000, games=32)
     assert losses[-1] < losses[0]
     assert "Wins against heuristic" in capsys.readouterr().out
+
+
+def test_ppo_with_a_pull_is_short_and_stays_nearer_to_its_copy(tmp_path):
+    file, distances = EXAMPLES / "ppo_kl.py", []
+    assert file.read_text(encoding="utf-8").count("\n") < 80
+    for kl in (0, 20):
+        algo, out = f"{file}:train(kl={kl}, follow=0)", tmp_path / str(kl)
+        train(tiny(out, algo=algo, task="pocket-small-v0", samples=2048, minibatch=32))
+        logs = EventAccumulator(str(out / "tensorboard")).Reload()
+        distances.append(logs.Scalars("train/kl")[-1].value)
+    assert 0 < 10 * distances[1] < distances[0]
 
 
 def test_psro_finds_an_equilibrium_and_measures_its_mixture():

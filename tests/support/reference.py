@@ -23,6 +23,8 @@ MODULES = (
     "pandaspin_env.envs.openspiel",
     "pandaspin_env.envs.opponents",
     "pandaspin_agents",
+    "pandaspin_agents.nn",
+    "pandaspin_agents.sb3",
     "pandaspin_agents.neural.checkpoints",
     "pandaspin_agents.neural.architecture",
     "pandaspin_experiments.training",

@@ -5,17 +5,22 @@ from pathlib import Path
 import pytest
 from matplotlib.figure import Figure
 
-from pandaspin_experiments.training import TrainOptions, report
-from pandaspin_experiments.training.folder import Folder
+from pandaspin_experiments.training import TrainOptions
+from pandaspin_experiments.training.runtime import report
+from pandaspin_experiments.training.runtime.folder import Folder
 
 ALGOS = ["maskable-ppo", "selfplay-ppo", "dmc", "move-ppo"]
 TINY = {"hidden": (8,), "games": 16, "steps": 8, "threads": 1, "evaluate": (), "evaluations": 1}
 FLAGS = ["--hidden", "8", "--games", "16", "--steps", "8", "--threads", "1", "--evaluations", "1"]
+LEARNERS = [*((algo, "moves") for algo in ALGOS), *((algo, "actions") for algo in ALGOS[:3])]
+every_learner = pytest.mark.parametrize(("algo", "network"), LEARNERS)
 every_algo = pytest.mark.parametrize("algo", ALGOS)
 
 
 def tiny(out, **options):
     usual = {"algo": "selfplay-ppo", "samples": 256, "quiet": True}
+    if "start_from" in options:  # it decides the widths
+        usual["hidden"] = None
     return TrainOptions(**TINY | usual | options, out=out)
 
 

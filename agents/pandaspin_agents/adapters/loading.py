@@ -40,7 +40,7 @@ def load_class(name: str, seed: int | None, edition: Edition, /, **arguments: An
     """
     call, label = _CALL.fullmatch(name), f"agent {shown(name)}"
     place, _, attribute = (call[1] if call else name).rpartition(":")
-    arguments = (_arguments(call[2], label) if call else {}) | arguments
+    arguments = (read_arguments(call[2], label) if call else {}) | arguments
     loaded, folder = _load(place, label)
     with folder or nullcontext():
         if not hasattr(loaded, attribute):
@@ -81,7 +81,8 @@ def _load(place: str, label: str) -> tuple[ModuleType, Folder | None]:
         return _import(module, file, path, label), folder
 
 
-def _arguments(text: str, label: str) -> dict[str, Any]:
+def read_arguments(text: str, label: str) -> dict[str, Any]:
+    """Those in some brackets, which follow the name of a class or of a trainer."""
     with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         match ast.parse(f"Class{text}", mode="eval").body:
             case ast.Call(ast.Name(), [], keywords):
@@ -90,7 +91,7 @@ def _arguments(text: str, label: str) -> dict[str, Any]:
                     return values
     raise SettingError(
         f"{label}: give each argument once, by name, as a Python literal, such as "
-        "\"my_agent:Mine(depth=2, weights='best.pt')\""
+        "\"NAME(depth=2, weights='best.pt')\""
     )
 
 

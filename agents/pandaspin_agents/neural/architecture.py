@@ -5,12 +5,16 @@ from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 
-from pandaspin_env import Edition
+from pandaspin_env import Edition, PandaSpinError
 from pandaspin_env.typing import Array, Bytes
 
 __all__ = ["Architecture", "Critic", "Policy", "Stored"]
 
 Role = Literal["policy", "critic"]
+
+
+class CheckpointError(PandaSpinError):
+    """The file is not a checkpoint that this version can use, or a network cannot be made one."""
 
 
 @dataclass(frozen=True)

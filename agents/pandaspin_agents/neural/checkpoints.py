@@ -6,21 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 import numpy as np
 import safetensors
 import safetensors.numpy
 
-from pandaspin_env import PandaSpinError
 from pandaspin_env.errors import listed, shown, unknown
 from pandaspin_env.typing import Array, FilePath
 
 from ..policy import Kind
-from .architecture import Architecture, Critic, Policy, Role, Stored
-from .critic import HoldingCritic, SeatCritic
+from .architecture import Architecture, CheckpointError, Critic, Policy, Role, Stored
+from .critic import ContextCritic, HoldingCritic, SeatCritic
 from .move_network import MoveNetwork
 from .network import Network
+from .pickled import PickledAgent
 
 __all__ = ["ARCHITECTURES", "Checkpoint", "CheckpointError"]
 
@@ -29,12 +30,14 @@ ARCHITECTURES: dict[str, type[Architecture]] = {
     "seat-critic": SeatCritic,
     "move-scorer": MoveNetwork,
     "holding-critic": HoldingCritic,
+    "context-critic": ContextCritic,
+    "pickled-agent": PickledAgent,
 }
 """The kinds of network, by the name that a checkpoint stores. Add an entry for a new kind."""
 
 FORMAT = 3
 ENVIRONMENT = "pandaspin_v0"
-FILE_NAME = "agent.safetensors"
+FILE_NAME, RUN_STATE = "agent.safetensors", "trainer.pt"
 SHIPPED = Path(__file__).with_name("ppo.safetensors")
 MASTER = SHIPPED.with_name("master.safetensors")
 BELIEFS = SHIPPED.with_name("beliefs.safetensors")
@@ -43,10 +46,6 @@ FACTS = {"algo": str, "samples": int, "edition": str, "fingerprint": str, "kind"
 METHODS: dict[Role, str] = {"policy": "scores", "critic": "values"}
 # What reading raises when a file holds something else.
 READ_ERRORS = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
-
-
-class CheckpointError(PandaSpinError):
-    """The file is not a checkpoint that this version can use, or a network cannot be made one."""
 
 
 @dataclass(frozen=True)
@@ -89,12 +88,13 @@ class Checkpoint:
         """Read a checkpoint.
 
         Args:
-            path: Its file, or a run's folder.
+            path: Its file, or a run's folder or `trainer.pt`.
 
         Raises:
             CheckpointError: The file is missing or damaged, or needs another version of pandaspin.
         """
         file = Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
+        file = file.with_name(FILE_NAME) if file.name == RUN_STATE else file
         with _reading(file):
             note, tensors = _read(file)
             policy = _network(file, "policy", note, tensors)
@@ -110,6 +110,13 @@ class Checkpoint:
             CheckpointError: A network's class is not in `ARCHITECTURES`.
         """
         return _file_content(_facts(vars(self)), {"policy": self.policy, "critic": self.critic})
+
+    def save(self, path: FilePath) -> None:
+        """Write its file. An old one is replaced only once the new one is whole."""
+        file = Path(path).resolve()
+        with TemporaryDirectory(prefix=".", dir=file.parent) as folder:
+            Path(folder, FILE_NAME).write_bytes(self.to_bytes())
+            Path(folder, FILE_NAME).replace(file)
 
 
 def critic_to_bytes(critic: Critic) -> bytes:

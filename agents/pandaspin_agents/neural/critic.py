@@ -1,4 +1,4 @@
-"""The critics that value a whole position seat by seat."""
+"""The critics that are not plain perceptrons."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from pandaspin_env import Edition
+from pandaspin_env import Edition, describe_moves
+from pandaspin_env.constants import CONTEXT_SIZE, OBSERVATION_SIZE, Position
 from pandaspin_env.typing import Array, Bytes
 
 from ..compiled.features.seat_features import SeatRow, seat_rows
@@ -79,6 +80,34 @@ class HoldingCritic:
     @cached_property
     def _own(self) -> SparseNetwork:
         return SparseNetwork(SparseInputs(self.ramps, SEAT_SIZE), self.own)
+
+
+@dataclass(frozen=True)
+class ContextCritic:
+    """The architecture `context-critic`: the mover's value, from the context of its decision."""
+
+    ramps: Ramps
+    layers: tuple[Layer, ...]
+
+    def values(self, positions: Bytes, seats: Array, edition: Edition) -> Array:
+        """The other seats share the opposite of the mover's value."""
+        context = describe_moves(positions[:, :OBSERVATION_SIZE], edition).context
+        others = positions[:, Position.place("seated")].sum(axis=1) - 1
+        return self._network(context)[:, 0] / np.where(seats, -others, 1)
+
+    def to_stored(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        return self.ramps._asdict() | layer_tensors("", self.layers), {}
+
+    @classmethod
+    def from_stored(cls, stored: Stored) -> Self:
+        ramps = read_ramps(stored, "")
+        critic = cls(ramps, read_layers(stored, "", len(ramps.index), {1}))
+        critic._network  # noqa: B018  It checks the ramps.
+        return critic
+
+    @cached_property
+    def _network(self) -> SparseNetwork:
+        return SparseNetwork(SparseInputs(self.ramps, CONTEXT_SIZE), self.layers)
 
 
 def _jointly(joint: tuple[Layer, ...], own: Array, players: Array, seats: Array) -> Array:

@@ -6,9 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from pandaspin_env import Edition, Moves, describe_moves
+from pandaspin_env import Edition, Moves, SettingError, describe_moves
 from pandaspin_env.constants import ACTIONS, CONTEXT_SIZE, MOVE_SIZE, Holding
-from pandaspin_env.envs.editions import Blocks, as_blocks
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import wrong_edition
@@ -24,16 +23,37 @@ from .sparse_network import SparseNetwork
 ROW_SIZE = MOVE_SIZE + Rating.nbytes + Tactics.nbytes
 
 
-def rows_of(moves: Moves, observations: Bytes, editions: Edition | Blocks, ratings: bool) -> Bytes:
+def rows_of(moves: Moves, ratings: bool) -> Bytes:
     """Each move's features, and then the heuristic's rating of it and its tactics, or zeros."""
     rows = np.empty((len(moves.features), ROW_SIZE), np.int8)
     rows[:, :MOVE_SIZE], rows[:, MOVE_SIZE:] = moves.features, 0
-    starts, seen = moves.starts, np.ascontiguousarray(observations)
-    for games, edition in as_blocks(editions, len(seen)) if ratings and len(seen) else ():
+    if not (ratings and len(rows)):
+        return rows
+    if moves.observations is None or moves.editions is None:
+        raise SettingError("ratings need the observations and editions that came with the moves")
+    starts, seen = moves.starts, np.ascontiguousarray(moves.observations)
+    for games, edition in moves.editions:
         own = slice(starts[games.start], None)
         for fill in (rate_moves, count_cards):
             fill(seen[games], moves.counts[games], moves.actions[own], edition.packed, rows[own])
     return rows
+
+
+def action_logits(
+    moves: Moves, scores: Array, masks: Bytes, edition: Edition, temperature: float
+) -> Array:
+    """Each action's log-probability, up to a constant; at temperature 0, its best move's score."""
+    scores, places = scores.astype(float), moves.games * ACTIONS + moves.actions[:, 0]
+    best = np.full(masks.size, -np.inf)
+    np.maximum.at(best, places, scores)
+    logits = best.reshape(masks.shape)
+    if (np.isinf(logits) & (masks != 0)).any():
+        raise wrong_edition(edition)
+    logits = np.where(masks, logits, -np.inf)
+    if temperature == 0:
+        return logits
+    shares = np.bincount(places, np.exp((scores - best[places]) / temperature), masks.size)
+    return tempered(logits, temperature) + np.log(shares.clip(1)).reshape(masks.shape)
 
 
 @dataclass(frozen=True)
@@ -56,10 +76,10 @@ class MoveNetwork:
         """The widths of a move's hidden layers."""
         return tuple(len(layer.bias) for layer in self.move[:-1])
 
-    def __call__(self, moves: Moves, observations: Bytes, edition: Edition) -> Array:
-        """A score for each of the observations' moves. A softmax over a game's is the policy."""
+    def __call__(self, moves: Moves) -> Array:
+        """A score for each move. A softmax over a game's is the policy."""
         context, move = self._parts
-        rows = rows_of(moves, observations, edition, self.prior is not None)
+        rows = rows_of(moves, self.prior is not None)
         hands = moves.context[:, : Holding.nbytes]
         scores = move(rows, Groups(moves.counts, hands, context(moves.context)))[:, 0]
         return scores + np.float32((self.prior or 0) / UNIT) * rows[:, MOVE_SIZE]
@@ -70,20 +90,9 @@ class MoveNetwork:
     def logits(
         self, observations: Bytes, masks: Bytes, edition: Edition, temperature: float
     ) -> Array:
-        """Each action's log-probability, up to a constant; at 0, its best move's score."""
+        """See `action_logits`."""
         moves = describe_moves(observations, edition)
-        scores = self(moves, observations, edition).astype(float)
-        places = moves.games * ACTIONS + moves.actions[:, 0]
-        best = np.full(masks.size, -np.inf)
-        np.maximum.at(best, places, scores)
-        logits = best.reshape(masks.shape)
-        if (np.isinf(logits) & (masks != 0)).any():
-            raise wrong_edition(edition)
-        logits = np.where(masks, logits, -np.inf)
-        if temperature == 0:
-            return logits
-        shares = np.bincount(places, np.exp((scores - best[places]) / temperature), masks.size)
-        return tempered(logits, temperature) + np.log(shares.clip(1)).reshape(masks.shape)
+        return action_logits(moves, self(moves), masks, edition, temperature)
 
     def to_stored(self) -> tuple[dict[str, Array], dict[str, Any]]:
         tensors: dict[str, Array] = {}

@@ -52,7 +52,7 @@ class GrandmasterAgent(NetworkSearch, MasterAgent):
         moves = describe_moves(observations, self.edition)
         if not (moves.counts.all() and masks[moves.games, moves.actions[:, 0]].all()):
             raise wrong_edition(self.edition)
-        scores = cast(MoveNetwork, self.checkpoint.policy)(moves, observations, self.edition)
+        scores = cast(MoveNetwork, self.checkpoint.policy)(moves)
         actions, values = np.empty(len(masks), np.int64), np.full(len(masks), np.nan)
         with one_thread():
             for row, (start, count) in enumerate(zip(moves.starts, moves.counts, strict=True)):

@@ -32,7 +32,7 @@ class MoveRollouts:
         _, firsts, twins = np.unique(seen.view(_ROW)[:, 0], return_index=True, return_inverse=True)
         seen = seen[firsts]
         moves = describe_moves(seen, self.edition)
-        self._play(moves.actions[best_rows(policy(moves, seen, self.edition), moves)[twins]])
+        self._play(moves.actions[best_rows(policy(moves), moves)[twins]])
 
     def values(self, critic: HoldingCritic) -> Array:
         """The observer's reward, or what it can expect. The next round's deal does not count."""

@@ -14,7 +14,7 @@ from pandaspin_env import Edition
 from pandaspin_env.envs.threads import cores
 from pandaspin_env.extras import MissingExtraError, require
 
-from ..training.algorithms import ALGORITHMS
+from ..training.algorithm import ALGORITHMS
 from . import exact, ours, peers
 from .report import FEW, MANY, MOVE_RATES, PGX_GAMES, RATES, USUAL
 from .start import start_seconds

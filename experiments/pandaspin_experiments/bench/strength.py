@@ -8,7 +8,7 @@ from pandaspin_env import Edition
 from ..studies import training_jobs
 from ..studies.trained import Trained, origin_of
 from ..tournaments.matches import win_rate
-from ..training.options import SELF
+from ..training.algorithm import SELF
 
 OPPONENTS = ("heuristic", "ppo")
 DEALS, SEED = 1000, 2028

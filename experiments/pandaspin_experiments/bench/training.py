@@ -5,13 +5,12 @@ from time import perf_counter
 from typing import Any
 
 from sb3_contrib import MaskablePPO
-from torch import nn
 
 import pandaspin_agents
+from pandaspin_agents.sb3 import MovePolicy
 from pandaspin_env import Edition
 from pandaspin_env.envs.sb3 import PandaSpinVecEnv
 
-from ..training.algorithms.maskable_ppo import Extractor
 from ..training.options import TrainOptions
 
 
@@ -32,21 +31,17 @@ class _Timed(PandaSpinVecEnv):
 
 
 def environment_shares(edition: Edition, updates: int) -> list[float]:
-    """The share in each update, with the defaults of `pandaspin train`."""
-    usual, greedy = TrainOptions(), pandaspin_agents.make("greedy", 0, edition)
+    """The share in each update, with the defaults of `maskable-ppo`."""
+    usual = TrainOptions(algo="maskable-ppo").filled()
+    greedy = pandaspin_agents.make("greedy", 0, edition)
     games = _Timed(usual.games, usual.players, greedy, edition=edition)
-    network = {
-        "features_extractor_class": Extractor,
-        "net_arch": list(usual.hidden),
-        "activation_fn": nn.ReLU,
-    }
     model = MaskablePPO(
-        "MultiInputPolicy",
+        MovePolicy,
         games,
         n_steps=usual.steps,
         batch_size=usual.minibatch,
         n_epochs=usual.epochs,
-        policy_kwargs=network,
+        policy_kwargs={"edition": edition, "hidden": usual.hidden},
         seed=0,
         device="cpu",
     )

@@ -20,8 +20,7 @@ from ..exact.temperatures import check_used
 from ..jobs.runner import Job, JobRunner
 from ..reporting.provenance import as_data, versions
 from ..tournaments.entrants import enter_all
-from ..training.algorithms import ALGORITHMS
-from ..training.options import SELF
+from ..training.algorithm import ALGORITHMS, SELF
 from . import training_jobs
 from .algorithms_report import AlgorithmStudy
 from .comparison import DEFAULT_TASK, Table, check_temperature, scored

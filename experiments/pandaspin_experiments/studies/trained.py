@@ -17,7 +17,7 @@ from pandaspin_env.formats.arguments import whole
 
 from ..options import named_agent
 from ..training import agents_of
-from ..training.options import SELF
+from ..training.algorithm import SELF
 
 CPU, WALL = "cpu", "wall"
 

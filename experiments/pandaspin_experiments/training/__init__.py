@@ -1,4 +1,4 @@
-"""Training agents. Importing this needs no torch; `train`, `Run` and `Arena` are loaded on use."""
+"""Training agents, and the parts of a trainer. Those that need torch are imported on use."""
 
 from importlib import import_module
 from pathlib import Path
@@ -7,15 +7,45 @@ from typing import TYPE_CHECKING, Any
 from pandaspin_env.extras import require
 
 from .agent_files import agents_of
+from .algorithm import LIBRARIES, defaults
 from .options import TrainOptions
 
 if TYPE_CHECKING:
     from .arena import Arena
+    from .lookahead import look_ahead
+    from .losses import ppo_loss, value_loss
+    from .networks.learner import Learner
+    from .rollouts import Turn, collect, play
     from .run import Run
+    from .samples import Buffer, Samples
 
-__all__ = ["Arena", "Run", "TrainOptions", "agents_of", "train"]
+__all__ = [
+    "Arena",
+    "Buffer",
+    "Learner",
+    "Run",
+    "Samples",
+    "TrainOptions",
+    "Turn",
+    "agents_of",
+    "collect",
+    "defaults",
+    "look_ahead",
+    "play",
+    "ppo_loss",
+    "train",
+    "value_loss",
+]
 
-LIBRARIES = ("torch", "sb3_contrib", "tensorboard", "psutil")
+MODULES = {
+    "arena": ["Arena"],
+    "lookahead": ["look_ahead"],
+    "losses": ["ppo_loss", "value_loss"],
+    "networks.learner": ["Learner"],
+    "rollouts": ["Turn", "collect", "play"],
+    "run": ["Run"],
+    "samples": ["Buffer", "Samples"],
+}
 
 
 def train(options: TrainOptions) -> Path:
@@ -25,8 +55,8 @@ def train(options: TrainOptions) -> Path:
         options: The algorithm, the game, the budget and the run's folder.
 
     Returns:
-        The agent's checkpoint, which `pandaspin_agents.make` loads. For a trainer of your own
-        that exports no checkpoint, the `trainer.pt` that holds its weights.
+        The agent's file, which `pandaspin_agents.make` loads. For a trainer of your own that
+        exports an `Agent`, it is the run's `trainer.pt`, which also holds the model's weights.
 
     Raises:
         SettingError: An option is wrong, or the folder holds something else.
@@ -50,7 +80,8 @@ def train(options: TrainOptions) -> Path:
 
 
 def __getattr__(name: str) -> Any:
-    if name not in ("Arena", "Run"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    require("train", *LIBRARIES)
-    return getattr(import_module(f"{__name__}.{name.lower()}"), name)
+    for module, names in MODULES.items():
+        if name in names:
+            require("train", *LIBRARIES)
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

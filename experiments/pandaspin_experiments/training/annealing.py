@@ -16,6 +16,7 @@ class Annealing:
         options: The run's options.
         samples: The samples so far, on all ranks together.
         seconds: The time spent so far, without the evaluations.
+        cpu_seconds: The same in the processor's time, on this rank.
     """
 
     options: TrainOptions
@@ -45,9 +46,15 @@ class Annealing:
         return 1.0 if left >= self.options.cooling else left / self.options.cooling
 
     @property
+    def schedule(self) -> float:
+        """The share of its full learning rate that an optimiser has: `factor`, after a warm-up."""
+        coming = self.samples + self.options.games * self.options.steps
+        return float(self.factor * min(1, coming / (self.options.warmup or 1)))
+
+    @property
     def learning_rate(self) -> float:
         """The learning rate, annealed to zero."""
-        return float(self.options.learning_rate * self.factor)  # trainer.pt holds no numpy number
+        return float(self.options.learning_rate * self.schedule)  # trainer.pt holds no numpy number
 
     @property
     def entropy(self) -> float:

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pandaspin_env import BatchEnv, IllegalMoveError
-from pandaspin_env.constants import MAX_PLAYERS, NONE
-from pandaspin_env.envs.batch import Step
+from pandaspin_env import BatchEnv, IllegalMoveError, SettingError
+from pandaspin_env.constants import MAX_PLAYERS, NONE, win_rewards
 from pandaspin_env.envs.editions import blocks_of, each_games
 from pandaspin_env.envs.moves import Moves
-from pandaspin_env.envs.opponents import Lineup, Opponent
-from pandaspin_env.envs.seating.seats import LEARNER
+from pandaspin_env.envs.opponents import Opponent
+from pandaspin_env.envs.seating.table import Outcome, Table
+from pandaspin_env.errors import shown
 from pandaspin_env.typing import Array, Bytes
 
 from .editions import drawn_editions
@@ -47,8 +47,8 @@ class Arena:
     Attributes:
         games: How many games there are.
         players: [games]: each game's number of seats.
-        selfplay: [games]: whether the learner has every seat.
         editions: Each slice of the games that has one edition, and that edition.
+        round_over: [games]: whether a round, or the game, ended in the last `play`.
 
     Example:
         >>> arena = Arena(TrainOptions(games=8), [None], seed=0)
@@ -60,49 +60,69 @@ class Arena:
     def __init__(
         self, options: TrainOptions, opponents: Sequence[Opponent | None], seed: int
     ) -> None:
-        kinds = [(share, kind, each) for share, kind in _settings(options) for each in opponents]
-        shares = np.cumsum([0] + [share for share, _, _ in kinds])
-        edges = np.round(shares / shares[-1] * options.games).astype(int).tolist()
+        self.games: int = options.games or options.filled().games
+        kinds = _settings(options)
+        shares = np.cumsum([0] + [share for share, _ in kinds])
+        edges = np.round(shares / shares[-1] * self.games).astype(int).tolist()
         seeds = np.random.SeedSequence(seed).generate_state(len(kinds)).tolist()
-        self.games = options.games
-        self._groups = [
-            _Group(slice(start, stop), opponent, own_seed, options.editions, **kind)
-            for (_, kind, opponent), own_seed, start, stop in zip(
+        self._tables = [
+            (slice(start, stop), _table(stop - start, own_seed, options.editions, kind))
+            for (_, kind), own_seed, start, stop in zip(
                 kinds, seeds, edges, edges[1:], strict=False
             )
             if stop > start
         ]
-        self.players = _joined(np.full(g.batch.games, g.batch.players) for g in self._groups)
-        self.selfplay = _joined(np.full(g.batch.games, g.lineup is None) for g in self._groups)
-        self.editions = blocks_of(
-            edition for group in self._groups for edition in each_games(group.batch.editions)
-        )
-        if not np.diff(edges).reshape(-1, len(opponents)).any(axis=0).all():
+        batches = [table.batch for _, table in self._tables]
+        self.players = _joined(np.full(batch.games, batch.players) for batch in batches)
+        self.editions = blocks_of(each for batch in batches for each in each_games(batch.editions))
+        self.round_over = np.zeros(self.games, bool)
+        self.set_opponents(opponents)
+        for _, table in self._tables:
+            table.reset()
+
+    @property
+    def selfplay(self) -> Array:
+        """[games]: whether the learner has every seat."""
+        return _joined((table.lineup.seating == NONE).all(axis=1) for _, table in self._tables)
+
+    def set_opponents(self, opponents: Sequence[Opponent | None]) -> None:
+        """Share the games among other opponents. Each game in play keeps its own until it ends."""
+        if isinstance(opponents, str) or not (isinstance(opponents, Sequence) and opponents):
+            raise SettingError(
+                f"opponents must be a list of agents or None, not {shown(opponents)}"
+            )
+        if len(opponents) > self.games:
             warnings.warn(
                 f"with only {self.games} games, some opponents get none: raise games", stacklevel=2
             )
+        places = np.arange(self.games) % len(opponents)
+        for rows, table in self._tables:
+            for place in np.unique(places[rows]):
+                table.set_opponents(opponents[place], places[rows] == place)
 
     def look(self) -> Decisions:
         """Each game's whole position, mask and seat to move, in new arrays."""
         return Decisions(
-            _joined(group.batch.state() for group in self._groups),
-            _joined(group.step.action_mask for group in self._groups),
-            _joined(group.step.seat for group in self._groups),
+            _joined(table.batch.state() for _, table in self._tables),
+            _joined(table.turn.action_mask for _, table in self._tables),
+            _joined(table.turn.seat for _, table in self._tables),
         )
 
     def observe(self) -> dict[str, Bytes]:
         """Only what the seat to move may know, in new arrays."""
         return {
-            "observation": _joined(group.step.observation for group in self._groups),
-            "action_mask": _joined(group.step.action_mask for group in self._groups),
+            "observation": _joined(table.turn.observation for _, table in self._tables),
+            "action_mask": _joined(table.turn.action_mask for _, table in self._tables),
         }
 
     def moves(self) -> Moves:
         """Each game's legal whole moves, as `BatchEnv.moves` gives them."""
-        parts = [group.batch.moves() for group in self._groups]
+        parts = [table.batch.moves() for _, table in self._tables]
         if len(parts) == 1:
             return parts[0]
-        return Moves(*(_joined(getattr(part, f.name) for part in parts) for f in fields(Moves)))
+        names = [each.name for each in fields(Moves) if each.name != "editions"]
+        arrays = {name: _joined(getattr(part, name) for part in parts) for name in names}
+        return Moves(**arrays, editions=self.editions)
 
     def play(self, actions: Array, points: float) -> tuple[Array, Array]:
         """Take one action in each game, and let the opponents play up to the learner's next.
@@ -118,69 +138,36 @@ class Arena:
         Raises:
             IllegalMoveError: An action is illegal. Some of the other games may have moved.
         """
-        return self._play(BatchEnv.step, actions, points)
+        return self._play(Table.step, actions, points)
 
     def play_moves(self, indices: Array, points: float) -> tuple[Array, Array]:
         """As `play`, with a whole move for each game: its place among that game's `moves`."""
-        return self._play(BatchEnv.play, indices, points)
+        return self._play(Table.play, indices, points)
 
     def _play(
-        self, how: Callable[[BatchEnv, Array], Step], choices: Array, points: float
+        self, how: Callable[[Table, Array], Outcome], choices: Array, points: float
     ) -> tuple[Array, Array]:
         if np.shape(choices) != (self.games,):
             raise IllegalMoveError(
                 f"expected a choice for each of {self.games} games, not shape {np.shape(choices)}"
             )
         rewards = np.zeros((self.games, MAX_PLAYERS), np.float32)
-        ended = np.zeros(self.games, bool)
-        for group in self._groups:
-            rows = group.rows
-            how(group.batch, choices[rows])
-            group.settle(points, rewards[rows, : group.batch.players], ended[rows])
+        ended, self.round_over = np.zeros((2, self.games), bool)
+        for rows, table in self._tables:
+            outcome, players = how(table, choices[rows]), table.batch.players
+            rewards[rows, :players] = (
+                win_rewards(outcome.winner, players) + points * outcome.rewards
+            )
+            ended[rows] = outcome.terminated | outcome.truncated
+            self.round_over[rows] = outcome.round_over | ended[rows]
         return rewards, ended
 
 
-class _Group:
-    """The games that have the same settings and the same opponent."""
-
-    def __init__(
-        self, rows: slice, opponent: Opponent | None, seed: int, mix: Sequence[str], **settings: Any
-    ) -> None:
-        games, self.rows, self.lineup = rows.stop - rows.start, rows, None
-        if mix:
-            settings |= {"edition": None, "editions": drawn_editions(mix, games, seed)}
-        if opponent is not None:
-            seating = np.zeros((games, settings["players"]), int)
-            seating[:, LEARNER] = NONE
-            self.lineup = Lineup([opponent], seating)
-        history = self.lineup.history if self.lineup else 0
-        self.batch = BatchEnv(
-            games, seed=seed, threads=1, reward="points", history=history, **settings
-        )
-        self.step = self.batch.reset()  # every later step overwrites these arrays
-        while self._opponents_move():
-            pass
-
-    def settle(self, points: float, rewards: Array, ended: Array) -> None:
-        """Add what each seat earns, from the learner's move to its next or to the game's end."""
-        step = self.step
-        while True:
-            earned, over = points * step.rewards, step.terminated | step.truncated
-            if over.any():
-                earned += step.win_rewards
-                if self.lineup:
-                    self.lineup.renew(over)
-            rewards += earned * ~ended[:, None]
-            ended |= over
-            if not self._opponents_move():
-                return
-
-    def _opponents_move(self) -> bool:
-        waiting = self.step.seat != LEARNER
-        if self.lineup is None or not waiting.any():
-            return False
-        self.lineup.step(self.batch, self.lineup.act(self.step), waiting)
-        return True
+def _table(games: int, seed: int, mix: Sequence[str], settings: dict[str, Any]) -> Table:
+    if mix:
+        settings = settings | {"edition": None, "editions": drawn_editions(mix, games, seed)}
+    batch = BatchEnv(games, seed=seed, threads=1, reward="points", **settings)
+    return Table(batch, None, selfplay=True)
 
 
 def _joined(parts: Iterable[Array]) -> Array:

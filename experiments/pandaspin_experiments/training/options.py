@@ -3,42 +3,47 @@
 import json
 import math
 import os
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from functools import wraps
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, TypeVar, get_args
 
 import numpy as np
 import tyro
 
+from pandaspin_agents.registry import weights_of
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown, unknown
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.game.settings import check_game
 
 from ..exact.pockets import pocket_named
-from ..options import GameOptions, Options
-from .algorithms import ALGORITHMS, SELF, USERS_OWN, Algo, Algorithm
+from ..options import GameOptions
+from .algorithm import ALGORITHMS, SELF, Algorithm, split_call
 from .editions import random_seeds
+from .filling import algo_for, fill
 
-__all__ = ["SELF", "Algo", "TrainOptions"]
-
+Value = TypeVar("Value")
 if TYPE_CHECKING:
     from pandaspin_agents import Agent
 
     Rival = str | Agent
-    Trainer = str | Callable[[Any], object]
+    Trainer = str | Callable[..., object]
+    Late: TypeAlias = (
+        Value | Any
+    )  # None until the run fills it in, which is before any trainer reads it
 else:  # all that a command line can give
-    Rival = str
+    Rival, Late = str, tyro.conf.DisallowNone[Value | None]
     Trainer = Annotated[str, tyro.conf.arg(metavar=f"{{{','.join(ALGORITHMS)},MODULE:FUNCTION}}")]
 
-Critic = Literal["observation", "state", "seats"]
+Critic = Literal["observation", "state", "seats", "holdings"]
+Network = Literal["moves", "actions"]
 DEFAULT_SAMPLES = 2_000_000
 MAX_WIDTH = 16_384
 MAX_LAYERS = 1000
 MAX_THREADS = 1024
-MAX_UPDATE = 1_000_000_000
+MAX_UPDATE = 2**22  # samples, which are all in memory at once, at up to 3 kB each
 FIXED_BY_A_TASK = (
     "players",
     "abilities",
@@ -49,7 +54,7 @@ FIXED_BY_A_TASK = (
     "mixed",
     "editions",
 )
-# The most of each. The run also estimates whether it fits the machine's memory.
+# The most of each.
 COUNTS = {
     "games": 10_000_000,
     "steps": 10_000_000,
@@ -57,29 +62,41 @@ COUNTS = {
     "evaluations": 1_000_000,
     "eval_deals": 1_000_000,
 }
+# The least and the most of each.
+NUMBERS = {
+    "learning_rate": (1e-9, 1),
+    "cooling": (0, 1),
+    "lookahead": (0, 1),
+    "gae_lambda": (0, 1),
+    "entropy": (0, 100),
+    "points": (0, 100),
+    "minutes": (0.001, math.inf),
+}
 
 
-def _with_the_algorithms_defaults(cls: type[Options]) -> type[Options]:
-    """Make a field that is not given take the chosen algorithm's default, if that has its own."""
-    plain = cls.__init__
-
-    @wraps(plain)
-    def init(self: Any, **given: Any) -> None:
-        plain(self, **{**_algorithm(given.get("algo", self.algo)).defaults, **given})
-
-    cls.__init__ = init  # type: ignore[method-assign]
-    return cls
+class Unnamed(str):
+    """The default algorithm, which gives way to that of a start or of a resumed run."""
 
 
-@_with_the_algorithms_defaults
+DEFAULT_ALGO = Unnamed("move-ppo")
+
+
 @dataclass(frozen=True, kw_only=True)
 class TrainOptions(GameOptions):
-    """Train an agent. The run's folder gets its checkpoint, its curve and TensorBoard logs."""
+    """Train an agent. The run's folder gets its checkpoint, its curve and TensorBoard logs.
 
-    algo: Trainer = "maskable-ppo"
-    """The algorithm, or a trainer of your own. Some have other defaults than those shown here."""
+    An option that is left as None gets the algorithm's default when the run begins.
+    """
+
+    algo: Trainer = DEFAULT_ALGO
+    """The algorithm, or a trainer of your own, with any options of its own in brackets:
+    'dmc(exploration=0.1)'. With --start-from, by default one that can train those weights."""
+    algo_options: Annotated[Mapping[str, Any], tyro.conf.Suppress] = field(
+        default_factory=dict, hash=False
+    )
+    """The algorithm's own options, by name."""
     opponents: tuple[Rival, ...] = ()
-    """Agents to learn against, or 'self'. By default greedy for maskable-ppo, else self."""
+    """Agents to learn against, or 'self'. By default heuristic for maskable-ppo, else self."""
     samples: int | None = None
     """Stop after so many of the learner's decisions. With no other limit, 2,000,000."""
     minutes: float | None = None
@@ -91,44 +108,48 @@ class TrainOptions(GameOptions):
     resume: bool = False
     """Go on with the run in --out, or the latest in runs/."""
     start_from: str | None = None
-    """Begin with the weights of a checkpoint, ppo or master, and take its --hidden and --critic."""
+    """Begin with the weights of a checkpoint, ppo or master. The run keeps their network, and by
+    default takes small steps, so as not to spoil them."""
     episode: Literal["game", "round"] = "game"
     """Whole games, or single rounds."""
     task: str | None = None
     """A pocket task, such as pocket-small-v0, in place of the game's other settings."""
     mixed: bool = False
-    """Learn 2 to 5 players at once, some with the variant or no abilities. Not maskable-ppo."""
+    """Learn 2 to 5 players at once, some with the variant or no abilities. Each is rated."""
     editions: tuple[str, ...] = ()
     """Share the games among these: house, random:SEED, or random:FIRST-LAST for the editions that
     Edition.random makes from those seeds. The curve is still measured on the house edition."""
 
-    hidden: tuple[int, ...] = (256, 256)
+    network: Late[Network] = None
+    """The policy scores whole moves, as MoveNet does, or has an output for each action."""
+    hidden: Late[tuple[int, ...]] = None
     """The widths of the hidden layers, in the policy and in the critic."""
-    games: int = 512
+    games: Late[int] = None
     """Games played at once, by each process."""
-    steps: int = 32
+    steps: Late[int] = None
     """The learner's decisions in each game between updates."""
-    minibatch: int = 2048
+    minibatch: Late[int] = None
     """Samples in a gradient step."""
-    epochs: int = 2
+    epochs: Late[int] = None
     """Passes over each update's samples."""
-    learning_rate: float = 1e-3
+    learning_rate: Late[float] = None
     """The size of the gradient steps."""
-    cooling: float = 0.5
+    warmup: Late[int] = None
+    """The first samples of the run, over which the learning rate rises steadily from zero."""
+    cooling: Late[float] = None
     """The last share of the run, over which the learning rate falls steadily to zero."""
-    entropy: float = 0.05
+    entropy: Late[float] = None
     """The PPOs' entropy bonus. It is annealed with the learning rate, to a fifth."""
-    gae_lambda: float = 0.9
+    gae_lambda: Late[float] = None
     """The PPOs' lambda, in generalised advantage estimation."""
-    points: float = 0.1
+    points: Late[float] = None
     """The shaping reward for a point, where a win is 1. It is annealed with the learning rate."""
     critic: Critic | None = None
-    """What selfplay-ppo's critic sees: the mover's observation; also the opponents' hidden values,
-    from state(); or all of state(), seat by seat, which is slower and learns more. By default
-    state, or what the critic of --start-from saw."""
-    ratings: bool = True
-    """move-ppo also reads the heuristic's rating of each move, and at first plays like it."""
-    lookahead: float = 0.0
+    """What a self-play critic sees: the mover's observation; also the opponents' hidden values,
+    from state(); each seat's cards; or each seat's values and symbols, which suit any edition."""
+    ratings: Late[bool] = None
+    """The network over moves also reads the heuristic's rating of each, and its card counting."""
+    lookahead: Late[float] = None
     """The share of move-ppo's self-play decisions in which its critic also values moves that were
     not made, for the policy to learn from."""
 
@@ -151,23 +172,23 @@ class TrainOptions(GameOptions):
 
     @property
     def algorithm(self) -> Algorithm:
-        """What is known of the algorithm in advance."""
-        return _algorithm(self.algo)
+        """The trainer that `algo` names. Asking for it imports its module."""
+        return Algorithm.named(self.algo)
 
     @property
     def algo_name(self) -> str:
-        """`algo` as text, also when it is a function."""
-        return as_text(self.algo)
+        """`algo` as text, also when it is a function, and without its options."""
+        algo = self.algo.func if isinstance(self.algo, partial) else self.algo
+        return split_call(algo)[0] if isinstance(algo, str) else as_text(algo)
 
     @property
     def trainer_place(self) -> str | None:
-        """The module or file of a trainer of your own, or None for a built-in one."""
-        return self.algo_name.partition("(")[0].rpartition(":")[0] or None
+        return self.algo_name.rpartition(":")[0] or None  # None for a built-in trainer
 
     @property
     def rivals(self) -> tuple[Rival, ...]:
         """The opponents, with the algorithm's default filled in."""
-        return self.opponents or self.algorithm.opponents
+        return self.opponents or (self.algorithm.defaults or {}).get("opponents", (SELF,))
 
     @property
     def sample_limit(self) -> int | None:
@@ -181,10 +202,23 @@ class TrainOptions(GameOptions):
             settings |= pocket_named(self.task).settings(settings["edition"])
         return settings
 
+    def filled(self) -> "TrainOptions":
+        """The options as a new run has them, with a value for each that its algorithm reads.
+
+        Raises:
+            SettingError: An option is wrong, or the algorithm would not use it.
+        """
+        self.check_training()
+        start = weights_of(self.start_from) if self.start_from else None
+        named = replace(self, algo=algo_for(start)) if isinstance(self.algo, Unnamed) else self
+        return fill(named, named.algorithm, start)
+
     def as_data(self) -> dict[str, Any]:
         """The options as a run stores them: in JSON's types, and without `out` and `resume`."""
-        names = (field.name for field in fields(self) if field.name not in ("out", "resume"))
-        data = {name: getattr(self, name) for name in names}
+        names = (each.name for each in fields(self) if each.name not in ("out", "resume"))
+        data = {name: getattr(self, name) for name in names} | {"algo": self.algo_name}
+        if isinstance(self.algo, str):
+            data["algo_options"] = {**split_call(self.algo)[1], **self.algo_options}
         return json.loads(json.dumps(data, default=_as_json))
 
     def check(self) -> None:
@@ -194,40 +228,43 @@ class TrainOptions(GameOptions):
             SettingError: An option is wrong. The message names it.
         """
         check_game(**self.game_settings())
-        self.check_training()
+        self.filled()
 
     def check_training(self) -> None:
-        """As `check`, but without the game's settings, so that no file is read."""
-        known = isinstance(self.algo, str) and (self.algo in ALGORITHMS or ":" in self.algo)
-        if not (known or callable(self.algo)):
-            raise SettingError(unknown("algo", self.algo, [*ALGORITHMS, "module:function"]))
-        if self.critic not in (None, *get_args(Critic)):
-            raise SettingError(unknown("critic", self.critic, get_args(Critic)))
-        for name in ("opponents", "evaluate", "hidden", "editions"):
-            if not isinstance(getattr(self, name), tuple | list):
-                raise SettingError(f"{name} must be a tuple, not {shown(getattr(self, name))}")
-        for name, most in COUNTS.items():
-            whole(name, getattr(self, name), 1, most)
-        if self.samples is not None:
-            whole("samples", self.samples, 1)
-        if self.threads is not None:
-            whole("threads", self.threads, 1, MAX_THREADS)
+        """As `check`, but only what can be told without reading a file."""
+        name = self.algo_name if isinstance(self.algo, str) else ""
+        if not (name in ALGORITHMS or ":" in name or callable(self.algo)):
+            raise SettingError(unknown("algo", name or self.algo, [*ALGORITHMS, "module:function"]))
+        for name, words in {"critic": get_args(Critic), "network": get_args(Network)}.items():
+            if getattr(self, name) not in (None, *words):
+                raise SettingError(unknown(name, getattr(self, name), words))
+        self._check_sizes()
+        self._check_together()
+
+    def _check_sizes(self) -> None:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        for name in given.keys() & {"opponents", "evaluate", "hidden", "editions"}:
+            if not isinstance(given[name], tuple | list):
+                raise SettingError(f"{name} must be a tuple, not {shown(given[name])}")
+        limits = {"samples": (1,), "threads": (1, MAX_THREADS), "minibatch": (2,), "warmup": (0,)}
+        for name, limit in (limits | {name: (1, most) for name, most in COUNTS.items()}).items():
+            if name in given:
+                whole(name, given[name], *limit)
         whole("seed", self.seed, 0)
-        whole("minibatch", self.minibatch, 2)
-        whole("games times steps", self.games * self.steps, 2, MAX_UPDATE)
-        whole("the number of hidden layers", len(self.hidden), 1, MAX_LAYERS)
-        for width in self.hidden:
-            whole("each of hidden", width, 1, MAX_WIDTH)
-        _number("learning_rate", self.learning_rate, 1e-9, 1)
-        _number("cooling", self.cooling, 0, 1)
-        _number("lookahead", self.lookahead, 0, 1)
-        _number("gae_lambda", self.gae_lambda, 0, 1)
-        _number("entropy", self.entropy, 0, 100)
-        _number("points", self.points, 0, 100)
-        if self.minutes is not None:
-            _number("minutes", self.minutes, 0.001, math.inf)
-        if self.mixed and not self.algorithm.mixed:
-            raise SettingError(f"mixed does not go with {self.algo}: try --algo selfplay-ppo")
+        if self.games and self.steps:
+            whole("games times steps", self.games * self.steps, 2, MAX_UPDATE)
+        if self.hidden is not None:
+            whole("the number of hidden layers", len(self.hidden), 1, MAX_LAYERS)
+            for width in self.hidden:
+                whole("each of hidden", width, 1, MAX_WIDTH)
+        for name in NUMBERS.keys() & given.keys():
+            _number(name, given[name], *NUMBERS[name])
+
+    def _check_together(self) -> None:
+        if self.ratings and self.network == "actions":
+            raise SettingError("only the network over moves reads ratings, so leave it out")
+        if self.lookahead and self.opponents and SELF not in self.opponents:
+            raise SettingError("lookahead is for self-play: leave it out, or add the opponent self")
         if self.exact and self.mixed:
             raise SettingError("exact needs two players, so it does not go with mixed")
         if self.task is not None:
@@ -254,10 +291,6 @@ def as_text(value: Any) -> str:
 
 def _as_json(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else as_text(value)
-
-
-def _algorithm(algo: Any) -> Algorithm:
-    return ALGORITHMS[algo] if isinstance(algo, str) and algo in ALGORITHMS else USERS_OWN
 
 
 def _number(name: str, value: Any, low: float, high: float) -> None:

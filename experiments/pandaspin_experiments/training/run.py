@@ -1,10 +1,10 @@
 """What a trainer is handed: its settings, and the loop around its updates."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any, Self
@@ -12,24 +12,26 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from pandaspin_agents import CheckpointError
 from pandaspin_agents.neural.checkpoints import Checkpoint
+from pandaspin_agents.policy import Kind
 from pandaspin_env import SettingError
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.game.settings import check_game
 from pandaspin_env.typing import Array
 
 from ..errors import blaming
-from .algorithms import SELF
+from .algorithm import SELF
 from .annealing import Annealing
-from .devices import check_memory, choose_device
-from .evaluation import Measure
-from .faults import explained
-from .folder import State
-from .monitor import Export, Monitor
 from .options import TrainOptions
-from .ranks import Ranks
+from .runtime.devices import choose_device
+from .runtime.evaluation import Measure
+from .runtime.faults import explained
+from .runtime.folder import State
+from .runtime.monitor import Attached, Export, Monitor
+from .runtime.ranks import Ranks
 
 MAX_GRADIENT = 1.0
 
@@ -41,18 +43,18 @@ class Run:
     long as the run is going. Nothing is written before `attach`, so raise any refusal before it.
 
         def train(run):
-            with run.seeded():
-                model = ...
-            run.attach(model, [torch.optim.Adam(model.parameters())], export)
+            learner = Learner(run)
+            run.attach(learner, [learner.optimiser()])
             while run.going():
                 ...  # play, then call run.descend(loss) for each minibatch
                 run.count(samples)
 
     Attributes:
-        options: The run's `TrainOptions`.
+        options: The run's `TrainOptions`, with the defaults filled in.
         settings: The game's settings, as keywords for `BatchEnv` and the other environments.
         edition: The edition that is played.
         device: This process's torch device.
+        ranks: How many processes train together.
         hidden: The widths of the hidden layers: the options', or those of `start`.
         opponents: An agent for each of the options' opponents, and None for `self`.
         now: The `samples` and `progress` so far, and the annealed `learning_rate`, `entropy` and
@@ -69,25 +71,22 @@ class Run:
         options = self.options
         with ExitStack() as stack:
             self._ranks = ranks = stack.enter_context(Ranks())
-            if ranks.count > 1 and not options.algorithm.torchrun:
-                raise SettingError(f"{options.algo} cannot train under torchrun: try selfplay-ppo")
-            self.device = choose_device(options.device, ranks.count)
+            self.device, self.ranks = choose_device(options.device, ranks.count), ranks.count
             if options.threads:
                 stack.callback(torch.set_num_threads, torch.get_num_threads())
                 torch.set_num_threads(options.threads)
 
             self._monitor = stack.enter_context(Monitor(options))  # only the first rank's is used
             self._inputs = inputs = ranks.agreed(self._monitor.read_inputs)
+            options, self._algorithm = inputs.filled(options)
             cards: Any = inputs.edition  # in place of its file, which only the first rank reads
-            self.options = replace(options, critic=inputs.critic, edition=cards)
+            self.options = replace(options, edition=cards)
             self.settings, self.now = self.options.game_settings(), Annealing(self.options)
-            self.edition, self.hidden = self.settings["edition"], inputs.hidden
+            self.edition, self.hidden = self.settings["edition"], tuple(map(int, options.hidden))
             check_game(**self.settings)
-            check_memory(options, self.hidden, self.device)
-            self._trainer = inputs.trainer(options.algo)
             self._named = [
                 (SELF, None) if entry == SELF else inputs.agent(entry, self.edition)
-                for entry in options.rivals
+                for entry in options.opponents
             ]
             self.opponents = [opponent for _, opponent in self._named]
             ranks.agreed(partial(self._monitor.make_evaluator, self.options))
@@ -114,41 +113,53 @@ class Run:
 
     def attach(
         self,
-        model: nn.Module,
-        optimisers: Sequence[torch.optim.Optimizer],
-        export: Export,
+        model: nn.Module | Mapping[str, nn.Module],
+        optimisers: Sequence[Optimizer] | Mapping[Optimizer, float],
+        export: Export | None = None,
         measures: Mapping[str, Measure] | None = None,
+        *,
+        kind: Kind = "policy",
+        files: Mapping[str, Callable[[], bytes]] | None = None,
     ) -> None:
         """Hand over a model, to be saved and evaluated. In a resumed run, this restores it.
 
         Args:
-            model: Everything with weights, on `device`. Its `state_dict` is saved.
-            optimisers: Their states are saved, and `going` sets their learning rates.
-            export: Gives the learner as it is now. A policy and a critic (or None) are written to
-                `agent.safetensors`. An `Agent` is evaluated, but no checkpoint is written.
+            model: Everything with weights, and any `Buffer`, on `device`: a module, or several by
+                name. Their `state_dict` is saved.
+            optimisers: Their states are saved, and `going` sets their learning rates: to the
+                run's, or with a dict to each one's own, on the same schedule.
+            export: Gives the learner as it is now, for `agent.safetensors`: a `Learner`, a
+                `MoveNet`, any `Agent`, or a checkpoint's policy and critic (or None). By default
+                it gives the model, or the first of several.
             measures: More columns for the curve, each a function from the agent to a number.
+            kind: What the scores of an exported policy are: "policy" or "action-values". A
+                `Learner` and a `MoveNet` know their own.
+            files: More files for the run's folder, each with a function that gives its content.
 
         Raises:
             SettingError: The folder is taken, or this was called before.
             CheckpointError: The networks cannot be exported, or the saved run has another model.
         """
         if self._attached:
-            raise SettingError("a trainer calls run.attach once, with all its weights in one model")
+            raise SettingError("a trainer calls run.attach once, with all its models")
         if self._inputs.start and not self._start_read:
             raise SettingError("this trainer does not read run.start, so leave out start_from")
-        self._model, self._optimisers = model, list(optimisers)
+        self._model = nn.ModuleDict(model) if isinstance(model, Mapping) else model
+        first = next(iter(model.values())) if isinstance(model, Mapping) else model
+        self._rates = dict.fromkeys(optimisers, self.options.learning_rate)
+        self._rates |= optimisers if isinstance(optimisers, Mapping) else {}
         if self._inputs.saved:
             self._restore(self._inputs.saved)
-        self._ranks.copy_weights(model)
-        for optimiser in self._optimisers if self._ranks.count > 1 else ():
+        self._ranks.copy_weights(self._model)
+        for optimiser in self._rates if self.ranks > 1 else ():
             optimiser.register_step_pre_hook(self._check_descending)
         self._attached = True
         for name, opponent in self._named:
             if opponent is not None:
                 with blaming(name):
                     opponent.reseed(self.draw_seed())
-        begin = partial(self._monitor.begin, self.now, export, self._state, measures or {})
-        self._ranks.agreed(lambda: begin(self.device))
+        own = Attached(export or (lambda: first), kind, self._state, measures or {}, files or {})
+        self._ranks.agreed(lambda: self._monitor.begin(self.now, own, self.device))
 
     def draw_seed(self) -> int:
         """A new seed, different on each rank. After `attach`, a resumed run repeats none."""
@@ -159,42 +170,62 @@ class Run:
     def going(self) -> bool:
         """Begin an update, and say whether any of the budget is left."""
         self._need_model()
-        for optimiser in self._optimisers:
+        for optimiser, rate in self._rates.items():
             for group in optimiser.param_groups:
-                group["lr"] = self.now.learning_rate
+                group["lr"] = float(rate * self.now.schedule)
         self._began, self._cpu_began = perf_counter(), process_time()
         return self.now.progress < 1
+
+    @cached_property
+    def generator(self) -> torch.Generator:
+        """For the trainer's draws, on `device`. After `attach`, a resumed run repeats none."""
+        self._need_model()
+        return torch.Generator(self.device).manual_seed(self.draw_seed())
 
     def tensor(self, array: Array) -> Tensor:
         """An array on the device. On the CPU, the two share their memory."""
         return torch.from_numpy(array).to(self.device)
 
-    def minibatches(self, samples: int, generator: torch.Generator) -> Iterator[Tensor]:
+    def minibatches(
+        self, samples: int, generator: torch.Generator | None = None
+    ) -> Iterator[Tensor]:
         """The indices of each minibatch, for all the epochs. Every rank gets equally many.
 
         Args:
             samples: How many samples this rank has.
-            generator: Shuffles them. It must be on `device`.
+            generator: Shuffles them. It must be on `device`. By default, the run's.
         """
         fewest = min(self._ranks.gathered(samples))
         for _ in range(self.options.epochs if fewest else 0):
-            order = torch.randperm(samples, generator=generator, device=self.device)
+            order = torch.randperm(
+                samples, generator=generator or self.generator, device=self.device
+            )
             yield from order.tensor_split(max(1, round(fewest / self.options.minibatch)))
 
-    def descend(self, loss: Tensor) -> None:
-        """Step the optimisers on a loss's gradient, averaged over the ranks and clipped to norm 1.
+    def descend(self, loss: Tensor, *optimisers: Optimizer) -> None:
+        """Step optimisers on a loss's gradient, averaged over the ranks and clipped to norm 1.
+
+        Args:
+            loss: One number.
+            optimisers: Some of those that were attached. By default, all.
 
         Raises:
             SettingError: The gradient is not finite.
         """
-        self._model.zero_grad()
+        self._need_model()
+        if not self._rates.keys() >= set(optimisers):
+            raise SettingError("run.descend takes only optimisers that were given to run.attach")
+        optimisers = optimisers or tuple(self._rates)
+        groups = [group for optimiser in optimisers for group in optimiser.param_groups]
+        weights = list(dict.fromkeys(weight for group in groups for weight in group["params"]))
+        for weight in weights:
+            weight.grad = None
         loss.backward()
-        self._ranks.average_gradients(self._model.parameters())
-        size = nn.utils.clip_grad_norm_(self._model.parameters(), MAX_GRADIENT)
-        if not size.isfinite():
+        self._ranks.average_gradients(weights)
+        if not nn.utils.clip_grad_norm_(weights, MAX_GRADIENT).isfinite():
             raise SettingError("training diverged: try a lower learning_rate")
         self._descending = True
-        for optimiser in self._optimisers:
+        for optimiser in optimisers:
             optimiser.step()
         self._descending = False
 
@@ -225,21 +256,21 @@ class Run:
     def complete(self) -> Path:
         """Call the trainer, and write the last files. `train` does this; a trainer must not."""
         with explained(self.options, self._named):
-            self._trainer(self)
+            self._algorithm.train(self, **self.options.algo_options)
             self._need_model()
             return self._ranks.agreed(lambda: self._monitor.finish(self.now, *self._named[0]))
 
     def _state(self) -> State:
         return {
             "model": self._model.state_dict(),
-            "optimisers": [optimiser.state_dict() for optimiser in self._optimisers],
+            "optimisers": [optimiser.state_dict() for optimiser in self._rates],
             "random": self._rng.bit_generator.state,
         }
 
     def _restore(self, saved: State) -> None:
         try:
             self._model.load_state_dict(saved["model"])
-            for optimiser, state in zip(self._optimisers, saved["optimisers"], strict=True):
+            for optimiser, state in zip(self._rates, saved["optimisers"], strict=True):
                 optimiser.load_state_dict(state)
             self._rng.bit_generator.state = saved["random"]
         except (RuntimeError, ValueError, LookupError, TypeError) as error:

@@ -23,6 +23,7 @@ class Outcome(NamedTuple):
     truncated: Array
     winner: Array
     """The seat that has won, or -1."""
+    round_over: Array
 
 
 class Table:
@@ -109,6 +110,7 @@ class Table:
             total.rewards[:] += step.rewards
             total.terminated[:] |= step.terminated
             total.truncated[:] |= step.truncated
+            total.round_over[:] |= step.round_over
             np.maximum(total.winner, step.winner, out=total.winner)
         return total
 

@@ -13,7 +13,7 @@ from pandaspin_experiments.exact import SmallGame
 from pandaspin_experiments.studies import Comparison, Trained, compare, comparison
 from pandaspin_experiments.studies.suite import TASKS, evaluate
 from pandaspin_experiments.training import TrainOptions, train
-from pandaspin_experiments.training.algorithms import ALGORITHMS
+from pandaspin_experiments.training.algorithm import ALGORITHMS
 from support.training import blank_curve, tiny  # noqa: F401
 
 

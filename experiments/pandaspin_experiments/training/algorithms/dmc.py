@@ -1,109 +1,91 @@
 """Deep Monte-Carlo, the method of DouZero (Zha et al., arXiv 2106.06135).
 
-A network learns the return of each action from whole episodes, with no bootstrapping, and plays
-the action of highest value, but for a few at random.
+A network scores each whole move. The score of the move that was made is fitted to what its seat
+then earned, with no bootstrapping. It plays its best move, but for a few at random.
 """
 
-from typing import NamedTuple
+from functools import partial
+from typing import Literal
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from pandaspin_agents.neural.inputs import ramps
-from pandaspin_env.constants import MAX_PLAYERS, Summary
+from pandaspin_agents.nn import Categorical
+from pandaspin_env import SettingError
 
-from ..arena import Arena
-from ..networks.distributions import MaskedCategorical
-from ..networks.export import take_policy, to_numpy
-from ..networks.models import ActionLayer, Inputs, half_precision, perceptron
-from ..networks.muon import optimisers
-from ..run import Run
-
-EXPLORATION = 0.02
+from .. import Arena, Learner, Run, Samples, Turn, defaults, play
 
 
-class ActionValues(nn.Module):
-    def __init__(self, hidden: tuple[int, ...]) -> None:
-        super().__init__()
-        self.inputs = Inputs(ramps())
-        self.layers = perceptron(self.inputs.width, hidden, ActionLayer(hidden[-1]))
+@defaults(
+    network="moves",
+    hidden=(128, 64),
+    ratings=False,
+    games=512,
+    steps=16,
+    minibatch=1024,
+    epochs=1,
+    learning_rate=5e-3,
+    cooling=1.0,
+    points=0.5,
+)
+def train(run: Run, exploration: float = 0.02, horizon: Literal["round", "game"] = "round") -> None:
+    """Deep Monte-Carlo, DouZero's method.
 
-    def forward(self, observations: Tensor) -> Tensor:
-        with half_precision(observations.device):
-            return self.layers(self.inputs(observations))
-
-
-class Samples(NamedTuple):
-    observations: Tensor
-    actions: Tensor
-    games: Tensor
-    seats: Tensor
-    returns: Tensor
-    """What the seat has earned since the decision."""
-
-    def only(self, rows: Tensor) -> "Samples":
-        return Samples(*(part[rows] for part in self))
-
-
-def train(run: Run) -> None:
-    with run.seeded():
-        model = ActionValues(run.hidden).to(run.device)
-    if run.start:
-        take_policy(run.start.policy, model.layers)
-    run.attach(model, optimisers(model, [model.layers[-1]]), lambda: (to_numpy(model.layers), None))
+    Args:
+        exploration: The share of its choices that are made at random.
+        horizon: Where a return ends. Points are all that most rounds pay, so only with "game" is
+            their reward annealed.
+    """
+    if not 0 <= exploration <= 1:
+        raise SettingError(f"exploration is a share from 0 to 1, not {exploration}")
+    learner = Learner(run, "action-values")
+    run.attach(learner, [learner.optimiser()])
     arena = Arena(run.options, run.opponents, run.draw_seed())
-    waiting: list[Samples] = []  # the decisions of episodes that have not ended
+    waiting: list[Samples] = []  # the decisions whose returns have not ended
 
     while run.going():
-        generator = torch.Generator(run.device).manual_seed(run.draw_seed())
-        steps = [play(model, arena, run, generator) for _ in range(run.options.steps)]
-        samples, whole = credit(waiting, steps)
-        waiting, samples = [samples.only(~whole)], samples.only(whole)
-        for rows in run.minibatches(len(samples.actions), generator):
-            batch = samples.only(rows)
-            values = model(batch.observations).gather(1, batch.actions[:, None])[:, 0]
-            loss = nn.functional.mse_loss(values.float(), batch.returns)
+        points = run.options.points if horizon == "round" else run.now.points
+        turns = play(learner, arena, run, partial(choose, exploration, run), points)
+        samples = credit(waiting, [step_of(turn, horizon, run) for turn in turns])
+        waiting, samples = [samples[~samples.whole]], samples[samples.whole]
+        for rows in run.minibatches(len(samples)):
+            batch = samples[rows]
+            loss = (learner.actor.scores(batch.choices) - batch.returns).square().mean()
             run.note(value_loss=loss)
             run.descend(loss)
         run.count(run.options.games * run.options.steps)
 
 
-Transition = tuple[Samples, Tensor, Tensor]
-"""A decision in each game, the rewards by seat, and which games ended."""
+def choose(exploration: float, run: Run, values: Categorical) -> Tensor:
+    draws = torch.rand(2, len(values.counts), generator=run.generator, device=run.device)
+    return torch.where(draws[0] < exploration, (draws[1] * values.counts).long(), values.best())
 
 
-@torch.no_grad()
-def play(model: ActionValues, arena: Arena, run: Run, generator: torch.Generator) -> Transition:
-    positions, masks, seats = map(run.tensor, arena.look())
-    values = model(positions)
-    games = torch.arange(arena.games, device=run.device)
-    exploring = torch.rand(arena.games, generator=generator, device=run.device) < EXPLORATION
-    actions = MaskedCategorical(values, masks).best()
-    anything = MaskedCategorical(torch.zeros_like(values[exploring]), masks[exploring])
-    actions[exploring] = anything.sample(generator)
-    rewards, ended = map(run.tensor, arena.play(actions.cpu().numpy(), run.now.points))
-    summaries = positions[:, : Summary.nbytes]
-    return (
-        Samples(summaries, actions, games, seats, torch.zeros_like(rewards[:, 0])),
-        rewards,
-        ended,
+Step = tuple[Samples, Tensor, Tensor]
+"""A decision in each game, the rewards by seat, and which returns ended."""
+
+
+def step_of(turn: Turn, horizon: str, run: Run) -> Step:
+    seats, rewards = run.tensor(turn.seats).long(), run.tensor(turn.rewards)
+    samples = Samples(
+        choices=turn.choices.only(turn.chosen),
+        games=torch.arange(len(seats), device=run.device),
+        seats=seats,
+        returns=torch.zeros_like(rewards[:, 0]),
     )
+    return samples, rewards, run.tensor(turn.round_over if horizon == "round" else turn.ended)
 
 
-def credit(waiting: list[Samples], steps: list[Transition]) -> tuple[Samples, Tensor]:
-    """Add each reward to its seat's earlier decisions. Say which have seen their episode's end."""
-    _, _, ended = steps[0]
-    earned, over = ended.new_zeros(len(ended), MAX_PLAYERS).float(), torch.zeros_like(ended)
-    credited, whole = [], []
+def credit(waiting: list[Samples], steps: list[Step]) -> Samples:
+    """Add each reward to its seat's earlier decisions. `whole` says which returns have ended."""
+    _, rewards, ended = steps[0]
+    earned, over, credited = torch.zeros_like(rewards), torch.zeros_like(ended), []
 
-    def settle(samples: Samples) -> None:
+    def settled(samples: Samples) -> Samples:
         returns = samples.returns + earned[samples.games, samples.seats]
-        credited.append(samples._replace(returns=returns))
-        whole.append(over[samples.games])
+        return samples.having(returns=returns, whole=over[samples.games])
 
     for samples, rewards, ended in reversed(steps):
         earned, over = rewards + earned * ~ended[:, None], over | ended
-        settle(samples)
-    for samples in waiting:
-        settle(samples)
-    return Samples(*map(torch.cat, zip(*credited, strict=True))), torch.cat(whole)
+        credited.append(settled(samples))
+    return Samples.joined([*credited, *map(settled, waiting)])

@@ -1,19 +1,16 @@
 """The passage between a trainer's torch layers and a checkpoint's numpy ones."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
-import torch
 from torch import nn
 
 from pandaspin_agents import CheckpointError
 from pandaspin_agents.neural.checkpoints import architecture_of
 from pandaspin_agents.neural.inputs import ramps
-from pandaspin_agents.neural.network import Layer, Network, Ramps
-from pandaspin_env.constants import MAX_PLAYERS
-
-from .models import ActionLayer
+from pandaspin_agents.neural.network import Layer, Network
+from pandaspin_agents.nn.action_net import ActionLayer
+from pandaspin_agents.nn.layers import alike, as_layer, from_numpy
 
 __all__ = ["layers_of", "take_policy", "to_numpy"]
 
@@ -52,24 +49,8 @@ def layers_of(modules: Iterable[nn.Module]) -> tuple[Layer, ...]:
     for layer in _dense(modules):
         weight = layer.whole_weight() if isinstance(layer, ActionLayer) else layer.weight
         bias = weight.new_zeros(len(weight)) if layer.bias is None else layer.bias
-        layers.append(
-            Layer(*(part.detach().float().cpu().numpy().copy() for part in (weight.T, bias)))
-        )
+        layers.append(as_layer(weight, bias))
     return tuple(layers)
-
-
-@torch.no_grad()
-def from_numpy(layers: Sequence[Layer], modules: Iterable[nn.Module]) -> None:
-    """Copy a checkpoint's weights into new layers of the same widths."""
-    for layer, (weight, bias) in zip(_dense(modules), layers, strict=True):
-        layer.weight.copy_(torch.tensor(weight.T))
-        layer.bias.copy_(torch.tensor(bias))
-
-
-def alike(layers: Sequence[Layer], modules: Iterable[nn.Module]) -> bool:
-    """Whether `from_numpy` can copy the layers into the modules."""
-    shapes = [(layer.in_features, layer.out_features) for layer in _dense(modules)]
-    return shapes == [layer.weight.shape for layer in layers]
 
 
 def take_policy(policy: object, modules: Sequence[nn.Module] | nn.Sequential) -> None:
@@ -87,41 +68,13 @@ def take_policy(policy: object, modules: Sequence[nn.Module] | nn.Sequential) ->
             f"this algorithm starts from a 'perceptron', not a {architecture_of(policy)!r}: "
             "use the --algo that trained the checkpoint"
         )
-    if not (_same(policy.ramps, ramps()) and alike(policy.layers, modules)):
+    if not (
+        all(map(np.array_equal, policy.ramps, ramps())) and alike(policy.layers, _dense(modules))
+    ):
         raise CheckpointError(
             "the checkpoint has other inputs or layers than this algorithm trains"
         )
     from_numpy(policy.layers, modules)
-
-
-def take_critic(
-    critic: object, inputs: Ramps, modules: Sequence[nn.Module] | nn.Sequential, players: int
-) -> None:
-    """Begin from a checkpoint's critic if it has these inputs and widths, or else warn."""
-    if isinstance(critic, Network) and _same(critic.ramps, inputs):
-        last, outputs = critic.layers[-1], _dense(modules)[-1].out_features
-        if len(last.bias) == 1:  # only the mover's value; the others share its opposite
-            shares = np.zeros(MAX_PLAYERS, np.float32)
-            shares[:players], shares[0] = -1 / (players - 1), 1
-            last = Layer(last.weight * shares, last.bias * shares)
-        layers = (*critic.layers[:-1], Layer(last.weight[:, :outputs], last.bias[:outputs]))
-        if alike(layers, modules):
-            return from_numpy(layers, modules)
-    return warn_of_new_critic(critic)
-
-
-def warn_of_new_critic(unused: object) -> None:
-    if unused is not None:
-        warnings.warn(
-            "the checkpoint's critic is of another kind, so a new one starts from nothing, and the "
-            "policy may get worse at first. To keep it, use the --algo that trained the "
-            "checkpoint, with no --critic",
-            stacklevel=2,
-        )
-
-
-def _same(one: Ramps, other: Ramps) -> bool:
-    return all(map(np.array_equal, one, other))
 
 
 def _dense(modules: Iterable[nn.Module]) -> list[nn.Linear]:
@@ -132,8 +85,8 @@ def _dense(modules: Iterable[nn.Module]) -> list[nn.Linear]:
         if not fits or (place % 2 and place == len(chain) - 1):
             raise CheckpointError(
                 f"the layer {' '.join(str(module).split())} cannot be exported: a perceptron is "
-                "Linear layers with a ReLU between each two. Other networks need an architecture "
-                "of their own; see docs/checkpoints.md"
+                "Linear layers with a ReLU between each two. Export any other network as an "
+                "Agent, with pandaspin_agents.make(model, inputs=network_inputs)"
             )
     if not chain:
         raise CheckpointError("there are no layers to export")

@@ -1,0 +1,1 @@
+"""What runs around a trainer, and what it never touches: files, ranks, devices and curves."""
