@@ -7,7 +7,7 @@ from .encoding.observation import Observation, Position
 from .encoding.observe import is_to_move, observe, show_secrets
 from .encoding.rewards import reward_points
 from .jit.chance import next_seed
-from .jit.compiler import entry, kernel
+from .jit.compiler import kernel, quick_entry
 from .jit.primitives import opened
 from .rules.actions import is_legal, mark_actions
 from .rules.cards import NONE
@@ -20,12 +20,12 @@ from .rules.turns import decide
 ILLEGAL, ROUND_OVER, GAME_OVER = -1, -2, -3
 
 
-@entry
+@quick_entry
 def begin_game(game: Bytes, packed: Bytes, settings: Bytes, seed: int) -> None:
     set_up(opened(game, State), opened(packed, PackedEdition), opened(settings, Settings), seed)
 
 
-@entry
+@quick_entry
 def begin_round(game: Bytes, packed: Bytes, stacked: bool) -> None:
     """Deal. A stacked round's mandate and deck are already in place."""
     state, edition = opened(game, State), opened(packed, PackedEdition)
@@ -34,19 +34,19 @@ def begin_round(game: Bytes, packed: Bytes, stacked: bool) -> None:
     deal(state, edition)
 
 
-@entry
+@quick_entry
 def advance(game: Bytes, packed: Bytes, action: int, forced_too: bool) -> int:
     """Take an action, or NONE after a deal, and report the seat to move."""
     return try_action(opened(game, State), opened(packed, PackedEdition), action, forced_too)
 
 
-@entry
+@quick_entry
 def advance_and_look(
-    game: Bytes, packed: Bytes, action: int, observation: Bytes, mask: Bytes
+    game: Bytes, packed: Bytes, action: int, forced_too: bool, observation: Bytes, mask: Bytes
 ) -> int:
-    """`advance` to a decision, then `look` for its seat. The call costs more than either."""
+    """`advance`, then `look` for its seat. The call costs more than either."""
     state, edition = opened(game, State), opened(packed, PackedEdition)
-    seat = try_action(state, edition, action, True)
+    seat = try_action(state, edition, action, forced_too)
     if seat >= 0:
         observe(state, edition, seat, opened(observation, Observation))
         mark_actions(state.legal, mask)
@@ -63,7 +63,7 @@ def try_action(state: State, edition: PackedEdition, action: int, forced_too: bo
     return state.seat
 
 
-@entry
+@quick_entry
 def look(game: Bytes, packed: Bytes, seat: int, observation: Bytes, mask: Bytes) -> None:
     """Fill in a zeroed observation and mask."""
     state = opened(game, State)
@@ -72,22 +72,22 @@ def look(game: Bytes, packed: Bytes, seat: int, observation: Bytes, mask: Bytes)
         mark_actions(state.legal, mask)
 
 
-@entry
+@quick_entry
 def add_secrets(game: Bytes, packed: Bytes, position: Bytes) -> None:
     show_secrets(opened(game, State), opened(packed, PackedEdition), opened(position, Position))
 
 
-@entry
+@quick_entry
 def redeal_unknown(game: Bytes, packed: Bytes, seat: int, seed: int) -> None:
     redeal(opened(game, State), opened(packed, PackedEdition), seat, seed)
 
 
-@entry
+@quick_entry
 def pay_points(scores: Array, before: Array, rewards: Array) -> None:
     reward_points(scores, before, len(scores), rewards)
 
 
-@entry
+@quick_entry
 def remember(before: Bytes, after: Bytes, action: int, events: Bytes, totals: Array) -> None:
     """Add an action to the seats' histories. With NONE, begin them with the deal in `after`."""
     if action == NONE:
@@ -96,6 +96,6 @@ def remember(before: Bytes, after: Bytes, action: int, events: Bytes, totals: Ar
         note_action(opened(before, State), opened(after, State), action, events, totals)
 
 
-@entry
+@quick_entry
 def seed_after(seed: int) -> int:
     return next_seed(seed)

@@ -259,7 +259,8 @@ class Game:
         elif type(action) not in _PLAIN or not 0 <= (action := int(action)) < ACTIONS:
             action = as_action(action)
         observation, mask = _NOTHING_SEEN.copy(), _NO_ACTIONS.copy()
-        seat = single_game.advance_and_look(self._data, self._packed, action, observation, mask)
+        data, packed = self._data, self._packed
+        seat = single_game.advance_and_look(data, packed, action, True, observation, mask)
         if seat >= 0 and choices > 1:  # the usual case, spared a call
             self._decisions.append(action)
         else:
@@ -469,9 +470,11 @@ class Game:
 
     def _deal(self, forced_too: bool) -> None:
         """Deal, and go on dealing if a round passes with only forced actions."""
+        # Not by `advance`, which an environment would then wait to compile for this alone.
+        data, packed, unused = self._data, self._packed, (_NOTHING_SEEN.copy(), _NO_ACTIONS.copy())
         while True:
-            deal_round(self._data, self._packed, self._deals)
-            if single_game.advance(self._data, self._packed, NONE, forced_too) != ROUND_OVER:
+            deal_round(data, packed, self._deals)
+            if single_game.advance_and_look(data, packed, NONE, forced_too, *unused) != ROUND_OVER:
                 return
 
     def _took(self, action: int, choices: int, seat: int) -> None:

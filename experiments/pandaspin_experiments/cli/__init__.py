@@ -20,6 +20,7 @@ COMMANDS = {
     "replay": "show a recorded game, as text or as a page",
     "engine": "play through JSON lines, for other programs",
     "bench": "measure speed, beside other environments",
+    "compile": "compile everything now, so that nothing waits later",
     "edition": "write or check a file of cards",
 }
 INTERRUPTED = 130

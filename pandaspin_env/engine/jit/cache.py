@@ -29,8 +29,8 @@ class EntryCache(NullCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         file = Path(inspect.getfile(function))
-        self.name, self.folder = f"{file.stem}.{function.__name__}", cache_folder(file.parent)
-        self.module = function.__module__
+        self.name, self.module = f"{file.stem}.{function.__name__}", function.__module__
+        self.folder = cache_folder(subpackage_of(function))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled entry, or None to have it compiled again."""
@@ -59,6 +59,13 @@ class EntryCache(NullCache):
     def _file(self, signature: Any, codegen: Any) -> Path:
         key = f"{self.module} {signature} {codegen.magic_tuple()}"
         return self.folder / f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.bin"
+
+
+def subpackage_of(function: Callable[..., Any]) -> Path:
+    """The folder of `package.sub`, for a function anywhere below it; or else its own folder."""
+    file = Path(inspect.getfile(function))
+    depth = function.__module__.count(".") + (file.stem == "__init__")
+    return file.parents[max(depth - 2, 0)]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The two decorators that compile the engine."""
+"""The decorators that compile the engine."""
 
 import sys
 from collections.abc import Callable
@@ -19,9 +19,9 @@ OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 # The releases that `linking` has been tried on. Others compile more slowly, by numba's usual way.
 TRIED = ((0, 61), (0, 68))
 if TRIED[0] <= numba.version_info.short <= TRIED[1]:
-    from .linking import EntryCompiler, KernelCompiler
+    from .linking import EntryCompiler, KernelCompiler, QuickCompiler
 else:
-    EntryCompiler = KernelCompiler = Compiler  # type: ignore[misc]
+    EntryCompiler = KernelCompiler = QuickCompiler = Compiler  # type: ignore[misc]
 
 
 def kernel(function: Function) -> Function:
@@ -32,11 +32,20 @@ def kernel(function: Function) -> Function:
 def entry(function: Function) -> Function:
     """Compile a function for Python to call, on first use, and keep the result on disk.
 
-    Beside the engine's kernels, it may call those in its own folder and below.
+    It may use the engine, and any module of its own subpackage, such as the agents' `compiled`.
     """
+    return _entry(function, EntryCompiler)
+
+
+def quick_entry(function: Function) -> Function:
+    """An `entry` that is optimised less and compiles sooner, for work that a call outweighs."""
+    return _entry(function, QuickCompiler)
+
+
+def _entry(function: Function, compiler: type) -> Function:
     if config.DISABLE_JIT:
         return function
-    compiled = numba.njit(nogil=True, pipeline_class=EntryCompiler, **OPTIONS)(function)
+    compiled = numba.njit(nogil=True, pipeline_class=compiler, **OPTIONS)(function)
     compiled._cache = EntryCache(function)
     _notice.entries.add(compiled)
     return cast(Function, compiled)
@@ -53,7 +62,8 @@ class _CompileNotice(event.Listener):
         if not self.given and event.data["dispatcher"] in self.entries:
             self.given = True
             print(
-                "pandaspin: compiling with numba. This takes up to a minute, the first time only.",
+                "pandaspin: compiling with numba. Each part takes some seconds, the first time "
+                "only. `pandaspin compile` does them all ahead.",
                 file=sys.stderr,
             )
 
