@@ -3,6 +3,7 @@
 from pandaspin_env.envs.seating.agents import ForfeitError, plug_in
 from pandaspin_env.pickles import stored_as
 
+from .adapters.folders import arrived, unpickled
 from .adapters.models import TorchAgent
 from .adapters.plain import CustomAgent
 from .adapters.sb3 import SB3Agent
@@ -42,3 +43,5 @@ plug_in(seat)
 stored_as("pandaspin_agents.compiled.sparse", Packed)
 stored_as("pandaspin_agents.plain", CustomAgent)
 stored_as("pandaspin_agents.models", TorchAgent, SB3Agent)
+stored_as("pandaspin_agents.loading")
+stored_as("pandaspin_agents.loading.folders", arrived, unpickled)

@@ -12,7 +12,7 @@ from .scripted.greedy import GreedyAgent
 
 
 class Level(NamedTuple):
-    haste: float
+    greedy_share: float
     """How often it takes the obvious action, which is `greedy`'s, without looking ahead."""
     temperature: float
     """Of `master`'s policy, from which it draws the other actions."""
@@ -47,6 +47,6 @@ class LevelAgent(Agent):
 
     def _probabilities(self, observations: Bytes, masks: Bytes, **extras: Any) -> Array:
         self._master.edition = self._greedy.edition = self.edition
-        careful = self._master.probabilities({"observation": observations, "action_mask": masks})
-        hasty = one_hot(self._greedy.decide(observations, masks))
-        return careful + self.level.haste * (hasty - careful)
+        policy = self._master.probabilities({"observation": observations, "action_mask": masks})
+        greedy = one_hot(self._greedy.decide(observations, masks))
+        return policy + self.level.greedy_share * (greedy - policy)

@@ -1,6 +1,7 @@
 """`make`: an agent from its name, its file, or any object that can play."""
 
 import os
+import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from .adapters.sb3 import load_sb3
 from .adapters.wrapping import unwrapped
 from .base import Agent
 from .levels import SETTINGS, LevelAgent
-from .neural.checkpoints import FILE_NAME, MASTER, SHIPPED, Checkpoint, CheckpointError
+from .neural.checkpoints import MASTER, SHIPPED, Checkpoint, CheckpointError
 from .neural.pickled import TRUSTED, PickledAgent
 from .neural.trained import MasterAgent, TrainedAgent
 from .policy import Kind, NetworkAgent
@@ -152,17 +153,17 @@ def _named(
     if text.startswith(TRUSTED) and not arguments:
         return _stored(text.removeprefix(TRUSTED), seed, given, trusted=True)
     is_file = not built_in and _is_file(name)
-    is_zip = text.lower().endswith(".zip")
-    if ":" in text and not (built_in or is_file or is_zip or _is_sb3(text)):
+    is_sb3, is_zip = text.startswith("sb3:") and not is_file, text.lower().endswith(".zip")
+    if ":" in text and not (built_in or is_file or is_zip or is_sb3):
         return load_class(text, seed, edition, **arguments)
     for argument in arguments:
         raise SettingError(f"the agent {shown(text)} takes no argument {argument!r}")
     if built_in:
         return _built_in(text, seed, edition)
-    if _is_sb3(text) and not is_file:
+    if is_sb3:
         with searched_first(Path.cwd()):  # for the user's own policy or extractor
             return load_sb3(text.removeprefix("sb3:"), seed, edition)
-    if is_zip and not _is_checkpoint(text):
+    if is_zip and (zipfile.is_zipfile(text) or not os.path.exists(text)):
         raise SettingError(
             f"{shown(text)} is not a checkpoint. If it is a Stable-Baselines3 model, name it "
             f"{shown('sb3:' + text)}. The prefix is needed because loading such a file can run "
@@ -196,25 +197,7 @@ def _stored(
     return TrainedAgent(seed, edition, saved)
 
 
-def _is_sb3(name: str) -> bool:
-    """`sb3:Bot` is still the class in a user's own sb3.py, if there is one and no such model."""
-    module, _, rest = name.partition(":")
-    own = rest.isidentifier() and os.path.isfile("sb3.py") and not os.path.isfile(f"{rest}.zip")
-    return module == "sb3" and ":" in name and not own
-
-
 def _is_file(name: FilePath) -> bool:
     return (
         not isinstance(name, str) or name.endswith((".safetensors", SUFFIX)) or os.path.exists(name)
     )
-
-
-def _is_checkpoint(name: str) -> bool:
-    """A folder counts even if its checkpoint is damaged, so that the user hears of that."""
-    if not os.path.isfile(name):
-        return os.path.isfile(os.path.join(name, FILE_NAME)) or is_policy(name)
-    try:
-        Checkpoint.load(name)
-    except CheckpointError:
-        return False
-    return True

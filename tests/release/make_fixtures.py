@@ -1,34 +1,41 @@
-"""Writes data/. It must be run on the code of commit 2d5e201, release 0.1.0, and on no other.
+"""Writes data/f68d010. It must be run on the code of that commit, and on no other:
 
-The fixtures say what the release did, so a failing test is never mended by making them again.
+    PYTHONPATH=CLONE:CLONE/agents:CLONE/experiments:tests python tests/release/make_fixtures.py
+
+That commit's own copy of this file wrote data/2d5e201 and the positions. The fixtures say what a
+release did, so a failing test is never mended by making them again.
 """
 
-import ast
 import dataclasses
 import gzip
 import inspect
 import json
 import pickle
 import re
+import shutil
 import subprocess
-from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import gymnasium
 import numpy as np
-import pandaspin_env.openspiel
 import pyspiel
-from pandaspin_env.sb3 import PandaSpinVecEnv
-from test_agents_play import AGENTS, DATA, actions_of, batch_of
-from test_names import GYM, OBJECTS, parameters
-from test_pickles import next_move, pick, play_agent, play_on
+import torch
+from sb3_contrib import MaskablePPO
 
-from pandaspin_agents import make
+import pandaspin_env.envs.openspiel
+from pandaspin_agents import Mixture, make
+from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_env import BatchEnv, Edition, Game, Move, pandaspin_v0
+from pandaspin_env.envs.sb3 import PandaSpinVecEnv
+from pandaspin_experiments.tournaments import tournament
+from support import released
+from support.released import actions_of, next_move, parameters, pick, play_agent, play_on
+from support.remembering import First, Historian, Plain
 
-RELEASE = "2d5e201"
+RELEASE, GYM = released.LAST, "pandaspin_env:PandaSpin-v0"
+DATA = released.DATA / RELEASE
 ROOT = Path(pandaspin_env.__file__).parent.parent
 PACKAGES = ("pandaspin_env", "agents/pandaspin_agents", "experiments/pandaspin_experiments")
 NOISE, TRIALS = 1e-4, 6  # relative to each weight, where float32 rounds by 1e-7
@@ -60,7 +67,10 @@ def shaken(agent):
 
     for _ in range(TRIALS):
         twin = pickle.loads(pickle.dumps(agent))
-        shake(twin.checkpoint)
+        checkpoint = getattr(twin, "_master", twin).checkpoint
+        for network in (checkpoint.policy, checkpoint.critic):
+            vars(network or checkpoint).pop("_parts", None)  # its weights, packed
+        shake(checkpoint)
         yield twin
 
 
@@ -68,6 +78,25 @@ def played(game, moves):
     for _ in range(moves):
         game.play(next_move(game))
     return game
+
+
+def small_master():
+    """`master`'s classes, with two units in each layer."""
+    agent = make("master")
+    policy = agent.checkpoint.policy
+
+    def narrowed(layers):
+        first, *rest = layers
+        cut = [first._replace(weight=first.weight[:, :2].copy(), bias=first.bias[:2])]
+        return (*cut, *(type(first)(each.weight[:2, :2].copy(), each.bias[:2]) for each in rest))
+
+    policy = dataclasses.replace(
+        policy, context=narrowed(policy.context), move=narrowed(policy.move)
+    )
+    agent.checkpoint = dataclasses.replace(agent.checkpoint, policy=policy, critic=None)
+    agent.choose(Game(seed=0))
+    assert all(play_agent(twin) == play_agent(agent) for twin in shaken(agent))
+    return agent
 
 
 def things_to_pickle():
@@ -105,7 +134,9 @@ def things_to_pickle():
         env.step(dict.fromkeys(env.agents, pick(env.game.observe(env.game.to_move))))
     yield "parallel", env
 
-    batch = BatchEnv(6, 3, seed=8, variant=None, abilities=None, reward="points", max_cycles=160)
+    batch = BatchEnv(
+        6, 3, seed=8, variant=None, abilities=None, reward="points", max_cycles=160, history=4
+    )
     batch.reset()
     for _ in range(60):
         batch.step(batch.sample())
@@ -125,6 +156,16 @@ def things_to_pickle():
             seen, *_ = envs.step(pick(seen))
         yield name, envs
 
+    mixture = Mixture([Historian, Plain, First(), "random"], seed=0)
+    for name, opponents in {"plain": [First(), Plain], "mixture": [mixture, None]}.items():
+        envs = gymnasium.make_vec(GYM, 4, players=3, opponents=opponents, **short)
+        env = gymnasium.make(GYM, players=3, opponents=opponents, **short)
+        seen, one = envs.reset(seed=13)[0], env.reset(seed=13)[0]
+        for _ in range(4):
+            seen, one = envs.step(pick(seen))[0], env.step(pick(one))[0]
+        yield f"vector-{name}", envs
+        yield f"gymnasium-{name}", env
+
     state = pyspiel.load_game("pandaspin", {"players": 2, "episode": "round"}).new_initial_state()
     for _ in range(12):
         state.apply_action(state.legal_actions()[-1])
@@ -134,6 +175,20 @@ def things_to_pickle():
         agent = make(name, seed=12)
         agent.choose(game)
         yield f"agent-{name.partition('@')[0]}", agent
+    torch.manual_seed(0)
+    module = torch.nn.Sequential(torch.nn.Linear(687, 2), torch.nn.Linear(2, 409))
+    own = {
+        "class": Plain,
+        "mixture": mixture,
+        "torch": module,
+        "sb3": f"sb3:{DATA}/files/model.zip",
+    }
+    for name, given in own.items():
+        agent = make(given, seed=12)
+        agent.choose(game)
+        yield f"agent-{name}", agent
+    yield "agent-moves", small_master()
+    yield "result", tournament(["greedy", "random"], 4, workers=1, episode="round")
     agent = make(ROOT / "tests/agents/data/seats-format-1.safetensors")  # ppo's classes, but small
     assert all(play_agent(twin) == play_agent(agent) for twin in shaken(agent))
     yield "agent-checkpoint", agent
@@ -145,120 +200,89 @@ def make_pickles():
     for name, thing in things_to_pickle():
         packed = gzip.compress(pickle.dumps(thing), mtime=0)
         (DATA / "pickles" / f"{name}.pickle.gz").write_bytes(packed)
-        expected[name] = play_on(name)
+        expected[name] = play_on(name, pickle.loads(gzip.decompress(packed)))
     write("pickles/expected.json", expected, 2)
 
 
-def make_actions():
-    """At each player count, 24 turns and up to 5 of every other question."""
-    rng, rows = np.random.default_rng(0), []
-    for players in range(2, 6):
-        batch = BatchEnv(128, players, seed=players, variant=None, abilities=None)
-        step, seen = batch.reset(), []
-        for _ in range(400):
-            seen.append(np.hstack([step.observation, step.action_mask]))
-            step = batch.step(batch.sample())
-        seen, size = rng.permutation(np.vstack(seen)), step.observation.shape[1]
-        questions = pandaspin_v0.decode(seen[:, :size])["question"]
-        for question, asked in enumerate(questions.T):
-            rows.extend(seen[asked == 1][: 5 if question else 24])
-    rows = rng.permutation(rows)
-    positions = {"observation": rows[:, :size], "action_mask": rows[:, size:]}
-    np.savez_compressed(DATA / "positions.npz", **positions)
+def make_files():
+    files = DATA / "files"
+    files.mkdir(parents=True, exist_ok=True)
+    cards = Edition.random(3).to_dict()
+    cards["rules"] |= {
+        "hand_size": 3,
+        "deck": [f"{s}-{v}" for s in ("wood", "metal") for v in "34K2"],
+    }
+    edition = Edition(cards)
+    (files / "edition.toml").write_text(edition.to_toml(), encoding="utf-8")
+    record = played(Game(2, 0, edition=edition), 9).record()
+    (files / "record.json").write_text(json.dumps(record), encoding="utf-8")
+    game = Game.from_record(record, seed=0)
+    expected = {"edition": play_on("edition", edition), "game": play_on("game", game)}
 
-    alone = {}
-    for name in AGENTS:
-        agent, quick = make(name), {"search": "heuristic", "champion": "ppo"}.get(name)
-        actions = actions_of(agent, positions, range(100 if quick else len(rows)))
-        if quick:  # the default budget is slow, so keep positions where searching matters
-            plain = actions_of(make(quick), positions, actions)
-            actions = dict([each for each in actions.items() if each not in plain.items()][:12])
-        for twin in shaken(agent) if hasattr(agent, "checkpoint") else ():
+    for name in ("seats", "dmc"):
+        checkpoint = Checkpoint.load(ROOT / f"tests/agents/data/{name}-format-1.safetensors")
+        (files / f"{name}.safetensors").write_bytes(checkpoint.to_bytes())
+        expected[name] = play_agent(make(files / f"{name}.safetensors"))
+
+    results = tournament(["greedy", "random"], 4, workers=1, episode="round", out=files / "run")
+    (files / "run" / "results.json").rename(files / "results.json")
+    shutil.rmtree(files / "run")
+    expected["result"] = play_on("result", results)
+
+    small = {"n_steps": 32, "n_epochs": 1, "policy_kwargs": {"net_arch": [2]}, "seed": 0}
+    model = MaskablePPO("MultiInputPolicy", PandaSpinVecEnv(2, 2), learning_rate=0.01, **small)
+    model.learn(64).save(files / "model.zip")
+    write("files/expected.json", expected | {"sb3": play_agent(make(model))}, 1)
+
+
+def make_actions():
+    """Of the agents that were new in this release."""
+    positions, alone = released.load_positions(), {}
+    counts = {"master": 150, "easy": 60, "medium": 60, "hard": 60, "grandmaster@24": 24}
+    for name, rows in (counts | {"grandmaster": 6}).items():
+        agent = make(name)
+        actions = actions_of(agent, positions, range(rows))
+        for twin in shaken(agent):
             again = actions_of(twin, positions, actions)
             actions = {row: action for row, action in actions.items() if again[row] == action}
         alone[name] = actions
-    batches = {name: batch_of(name, positions) for name in AGENTS[:4]}
-    write("actions.json", {"alone": alone, "batch": batches}, 2)
+    write("actions.json", {"alone": alone}, 2)
 
 
-# What the manual names in passing, with the only members that it shows.
-EXTENDING = {
-    "pandaspin_experiments.training.options:Algo": (),
-    "pandaspin_experiments.training.arena:Arena": (),
-    "pandaspin_experiments.training.run:Run": (
-        "attach",
-        "draw_seed",
-        "going",
-        "count",
-        "descend",
-        "note",
-    ),
-}
-ENTRY_POINTS = (
-    "pandaspin_env.single_seat:SingleSeatEnv",
-    "pandaspin_env.vector:PandaSpinVectorEnv",
-    "pandaspin_experiments.cli:main",
-)
-
-
-def public_names():
-    names = {*ENTRY_POINTS, *EXTENDING}
-    for package in PACKAGES:
-        for path in (ROOT / package).rglob("*.py"):
-            if listed := re.search(r"^__all__ = (\[.*?\])", path.read_text("utf-8"), re.M | re.S):
-                parts = path.relative_to((ROOT / package).parent).with_suffix("").parts
-                module = ".".join(parts).removesuffix(".__init__")
-                names |= {f"{module}:{name}" for name in ast.literal_eval(listed[1])}
-    text = "\n".join(
-        page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    )
-    for notebook in ROOT.glob("notebooks/*.ipynb"):
-        for cell in json.loads(notebook.read_bytes())["cells"]:
-            text += "\n" + "".join(cell["source"])
+def documented_names():
+    """By `module:name`, the members that the reference shows; and what the other pages import."""
+    reference, names = (ROOT / "docs" / "api.md").read_text("utf-8"), {}
+    for part in reference.split("\n## `")[1:]:
+        module = part.partition("`")[0]
+        names |= {f"{module}:{name}": [] for name in resolve_name(module).__all__}
+        for entry in part.split("\n### `")[1:]:
+            fields = "".join(re.findall(r"\*\*Attributes:\*\*\n\n(.*?)\n\n", entry, re.S))
+            members = re.findall(r"^#### `(\w+)`", entry, re.M) + re.findall(r"- \*\*(\w+)", fields)
+            names[f"{module}:{entry.partition('`')[0]}"] = members
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("experiments/examples/*.py")]
+    text = "\n".join(page.read_text("utf-8") for page in pages)
     for module, imported in re.findall(r"from (pandaspin_[\w.]+) import ([\w, ]+)", text):
-        names |= {f"{module}:{name.strip()}" for name in imported.split(",")}
+        for name in imported.split(","):
+            names.setdefault(f"{module}:{name.strip()}", [])
     for dotted in re.findall(r"\bpandaspin_(?:env|agents|experiments)(?:\.\w+)+", text):
         if not inspect.ismodule(resolve_name(dotted)):
-            names.add(":".join(dotted.rsplit(".", 1)))
-    return sorted(names)
+            names.setdefault(":".join(dotted.rsplit(".", 1)), [])
+    return dict(sorted(names.items()))
 
 
-def signature(function):
-    """With the keywords that a typed `**settings` stands for."""
-    found = parameters(function)
-    for each in inspect.signature(function).parameters.values():
-        if each.kind == each.VAR_KEYWORD and get_args(each.annotation):
-            keys = get_type_hints(get_args(each.annotation)[0])
-            found += [{"name": key, "kind": "KEYWORD_ONLY", "default": "..."} for key in keys]
-    return found
-
-
-def members(thing, only=None):
-    """Of a class or an instance, without what other libraries' base classes define."""
-    kind = thing if inspect.isclass(thing) else type(thing)
-    ours = [base for base in kind.__mro__ if base.__module__.startswith("pandaspin")]
-    names = {name for base in ours for name in vars(base)}
-    names |= {*getattr(thing, "__dataclass_fields__", ()), *getattr(thing, "__dict__", ())}
-    names = sorted(name for name in names if name[0] != "_" and (only is None or name in only))
-    methods = [name for name in names if inspect.isroutine(getattr(thing, name, None))]
-    found = {"attributes": [name for name in names if name not in methods]}
-    found["methods"] = {name: signature(getattr(thing, name)) for name in methods}
-    return found | ({"fields": kind._fields} if hasattr(kind, "_fields") else {})
-
-
-def describe(path, paths):
+def describe(path, members):
     thing, found = resolve_name(path), {}
-    if inspect.isclass(thing):
-        found = members(thing, EXTENDING.get(path))
+    if inspect.isfunction(thing):
+        return {"parameters": parameters(thing)}
+    if path.endswith((":LADDER", ":LEVELS", ":TASKS", ":POCKETS", ":ARCHITECTURES")):
+        return {"items": list(thing)}
+    if inspect.isclass(thing) and thing.__module__.startswith("pandaspin"):
         if inspect.isfunction(thing.__init__) or inspect.isfunction(thing.__new__):
-            found["parameters"] = signature(thing)
-        bases = [*paths, "builtins:ValueError", "builtins:UserWarning"]
-        parents = thing.__mro__[1:]
-        found["bases"] = [base for base in bases if any(resolve_name(base) is p for p in parents)]
-    elif inspect.isfunction(thing):
-        found["parameters"] = signature(thing)
-    elif path.endswith((":LADDER", ":TASKS")):
-        found["items"] = list(thing)
+            found["parameters"] = parameters(thing)
+        methods = [name for name in members if callable(getattr(thing, name, None))]
+        found["methods"] = {name: parameters(getattr(thing, name)) for name in methods}
+        found["attributes"] = [name for name in members if name not in methods]
+        found |= {"fields": thing._fields} if hasattr(thing, "_fields") else {}
     return found
 
 
@@ -268,6 +292,9 @@ COMMANDS = {
     "exploit greedy": "exploit:ExploitOptions",
     "study algorithms": "study:Algorithms",
     "study mandates": "study:Mandates",
+    "compare greedy": "compare:CompareOptions",
+    "solve": "solve:SolveOptions",
+    "engine": "engine:EngineOptions",
     "play": "play:PlayOptions",
     "serve": "serve:ServeOptions",
     "replay game.json": "replay:ReplayOptions",
@@ -281,6 +308,8 @@ WORDS = {
     "panda": "hungry",
     "edition": "mine.toml",
     "tasks": "small-v0",
+    "task": "pocket-small-v0",
+    "algo": "dmc",
     "algorithms": "dmc",
     "device": "cpu",
     "host": "127.0.0.1",
@@ -302,7 +331,7 @@ def samples(name, kind):
 
 
 def flags(path):
-    options, found = resolve_name(f"pandaspin_experiments.commands.{path}"), {}
+    options, found = resolve_name(f"pandaspin_experiments.cli.{path}"), {}
     for name, kind in get_type_hints(options, include_extras=True).items():
         flag = name.replace("_", "-")
         if kind is bool:
@@ -313,19 +342,15 @@ def flags(path):
 
 
 def make_surface():
-    paths, modules = public_names(), {}
-    for path in paths:
-        module, name = path.split(":")
-        listed = name in getattr(import_module(module), "__all__", ())
-        modules.setdefault(module, {})[name] = {"in_all": listed} | describe(path, paths)
-    objects = {name: members(build()) for name, build in OBJECTS.items()}
+    names = {path: describe(path, members) for path, members in documented_names().items()}
     commands = {command: flags(path) for command, path in COMMANDS.items()}
-    write("surface.json", {"modules": modules, "objects": objects, "commands": commands}, 4)
+    write("surface.json", {"names": names, "commands": commands}, 3)
 
 
 if __name__ == "__main__":
     if subprocess.run(["git", "diff", "--quiet", RELEASE, "--", *PACKAGES], cwd=ROOT).returncode:
         raise SystemExit(f"the installed code is not that of commit {RELEASE}")
+    make_files()
     make_pickles()
     make_surface()
     make_actions()

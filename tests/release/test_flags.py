@@ -1,15 +1,12 @@
-"""Every flag of release 0.1.0 still parses. No command is run."""
+"""Every flag of the last release still parses. No command is run."""
 
-import json
 import warnings
-from pathlib import Path
 
 import pytest
 import tyro
 
 from pandaspin_experiments.cli import main
-
-SURFACE = Path(__file__).parent / "data" / "surface.json"
+from support.released import LAST, stored
 
 
 class Parsed(BaseException):
@@ -18,7 +15,7 @@ class Parsed(BaseException):
 
 def pytest_generate_tests(metafunc):
     if "command" in metafunc.fixturenames:
-        commands = json.loads(SURFACE.read_text(encoding="utf-8"))["commands"]
+        commands = stored(LAST, "surface.json")["commands"]
         metafunc.parametrize(("command", "flags"), commands.items(), ids=list(commands))
 
 

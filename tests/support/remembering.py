@@ -49,6 +49,13 @@ class Plain:
         return picked(self.digest, observation["action_mask"])
 
 
+class First:
+    """Has only `act`, for one observation."""
+
+    def act(self, observation):
+        return observation["action_mask"].argmax()
+
+
 class PlainHistorian(Plain):
     history = 8
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import count
-from pathlib import Path
 from typing import Any, cast
 
 from pandaspin_agents import Agent, make
@@ -54,8 +53,6 @@ class Entrant:
     """The user's files that it may import later, for a worker that does not have them."""
     modules: tuple[str, ...] = ()
     """The user's modules, whose code goes into its pickle."""
-    path: Path | None = None
-    """The checkpoint that it was loaded from."""
 
     def agent(self, seed: int, edition: Edition) -> Agent:
         """A new copy of the agent."""
@@ -85,14 +82,17 @@ class Entrant:
 
     def _copy(self) -> Agent:
         """So that no job sees what another left in the agent."""
-        if isinstance(self.snapshot, Agent):
-            return _copied(self.snapshot) or (self.remake() if self.remake else self.snapshot)
-        if self.snapshot is None:
-            assert self.remake
-            return self.remake()
-        if self.files:
-            return unpickled(self.snapshot, arrived(tuple(self.files.items())))
-        return pickle.loads(self.snapshot)
+        try:
+            if isinstance(self.snapshot, Agent):
+                return copy.deepcopy(self.snapshot)
+            if self.snapshot and self.files:
+                return unpickled(self.snapshot, arrived(tuple(self.files.items())))
+            if self.snapshot:
+                return pickle.loads(self.snapshot)
+        except Exception:  # it may hold something that cannot be copied, such as a lock
+            if not self.remake and not isinstance(self.snapshot, Agent):
+                raise
+        return self.remake() if self.remake else cast(Agent, self.snapshot)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"snapshot": self._pickled}
@@ -137,11 +137,11 @@ def enter(agent: Any, edition: Edition, remote: bool = False, name: str | None =
         remake = remake and partial(_unchanged, state_of(made), remake)
         made = _rebuilt_when_needed(made, edition, remote)
     else:
-        made = _copied(made) or made
+        with suppress(Exception):  # one that cannot be copied plays as it is
+            made = copy.deepcopy(made)
     opaque, files = type(made) is not TrainedAgent, found.sources if remote else {}
     entrant = Entrant(name, found.fingerprint, deals, made, remake, opaque, kind)
-    path = Path(agent).resolve() if by_name and os.path.exists(agent) else None
-    return replace(entrant, files=files, modules=tuple(found.modules), path=path)
+    return replace(entrant, files=files, modules=tuple(found.modules))
 
 
 def enter_all(
@@ -165,12 +165,6 @@ def enter_all(
 def opaque_names(*entrants: Entrant) -> tuple[str, ...]:
     """For a `Job`: the names of those whose kept jobs must be checked by playing."""
     return tuple(entrant.name for entrant in entrants if entrant.opaque)
-
-
-def _copied(agent: Agent) -> Agent | None:
-    with suppress(Exception):  # it may hold something that cannot be copied, such as a lock
-        return copy.deepcopy(agent)
-    return None
 
 
 def _rebuilt_when_needed(agent: Agent, edition: Edition, remote: bool) -> Agent:
