@@ -112,7 +112,7 @@ class PandaSpinVectorEnv(VectorEnv[Observations, ArrayLike, Array]):
             raise IllegalMoveError(
                 f"game {self._held.argmax()} is over; restart it with options['reset_mask']"
             )
-        turn = self._seated.take_turn(actions, ~self._held)
+        turn = self._seated.take_turn(actions, ~self._held if self._held.any() else None)
         if self._limit:
             turn = self._limited(turn, self._limit)
         ended, every = turn.terminated | turn.truncated, np.ones(self.num_envs, bool)

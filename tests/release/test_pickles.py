@@ -2,6 +2,7 @@
 
 import gzip
 import pickle
+import subprocess
 import sys
 from importlib import import_module
 
@@ -26,9 +27,11 @@ def test_a_released_pickle_plays_on_as_it_did(release, name, expected, tmp_path)
     assert play_on(name, load_pickle(tmp_path / name)) == expected
 
 
-@pytest.mark.parametrize("name", stored(LAST, "pickles", "expected.json"))
-def test_the_last_releases_need_only_plain_pickle(name):
-    assert pickle.loads(unzipped(LAST, name)) is not None
+def test_the_last_releases_need_only_plain_pickle_and_no_import():
+    names = sorted(stored(LAST, "pickles", "expected.json"), key=lambda name: name != "agent-class")
+    program = "import pickle, sys; list(map(pickle.loads, pickle.load(sys.stdin.buffer)))"
+    data = pickle.dumps([unzipped(LAST, name) for name in names])
+    subprocess.run([sys.executable, "-c", program], input=data, cwd=DATA.parents[1], check=True)
 
 
 def test_each_old_module_leads_somewhere_and_is_gone_after_loading(tmp_path):

@@ -32,6 +32,12 @@ class Scaling(NamedTuple):
     epsilon: float
     limit: float
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it has seen no observation yet."""
+        parts = self.statistics if isinstance(self.statistics, dict) else {0: self.statistics}
+        return all(part.count < 1 for part in parts.values())
+
     def apply(self, seen: Any) -> Any:
         if isinstance(self.statistics, dict):
             return seen | {key: self._one(seen[key], each) for key, each in self.statistics.items()}
@@ -124,6 +130,11 @@ def sb3_agent(model: Any, seed: int | None, edition: Edition) -> Agent:
     wrapper = model.get_vec_normalize_env()
     if wrapper is not None and wrapper.norm_obs and not hasattr(model.policy, "as_agent"):
         scaling = Scaling(wrapper.obs_rms, wrapper.epsilon, wrapper.clip_obs)
+        if scaling.is_blank and model.num_timesteps and model._last_obs is None:
+            raise SettingError(
+                "this model was loaded with a new VecNormalize, which lacks the statistics that it "
+                "learned with: use VecNormalize.load"
+            )
         return SB3Agent(model.policy, seed, edition, scaling)
     agent = _of_policy(model.policy, seed, edition)
     _refuse_scaling(vars(model))

@@ -65,5 +65,5 @@ def as_agent(given: Any, seed: int | None = None, edition: Edition | None = None
 
 
 def tell_edition(agent: Agent, edition: Edition) -> None:
-    if agent.edition is not edition and agent.edition != edition:
+    if agent.edition is not edition:
         agent.edition = edition

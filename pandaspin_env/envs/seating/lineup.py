@@ -181,16 +181,16 @@ class Lineup:
 
     def _by_edition(self, place: int, games: Array, step: Step) -> Iterator[Array]:
         """The games to ask about at once. The agent is told the edition of each group."""
-        groups = [(games, step._edition)]
+        agent, groups = self._players[place].agent, [(games, step._edition)]
         if step.editions is not None:
             edges = games.searchsorted([block.stop for block, _ in step.editions])
             editions = (edition for _, edition in step.editions)
             groups = list(zip(np.split(games, edges), editions, strict=False))
         for own, edition in groups:
             if len(own):
-                self.failure = Failure(place, int(own[0]), None)
-                if edition is not None:
-                    tell_edition(self._players[place].agent, edition)
+                if edition is not None and edition is not agent.edition:
+                    self.failure = Failure(place, int(own[0]), None)
+                    tell_edition(agent, edition)
                 yield own
 
     def _drop_unseated(self) -> None:

@@ -100,18 +100,23 @@ class Table:
     ) -> Outcome:
         """The learner's move and the answers to it. A game that ends is left at its restart."""
         self.turn  # noqa: B018  It checks that the learner is to move.
-        step, moved = move(choices, where), as_flags("where", where, self.batch.games)
-        total = Outcome(*(getattr(step, name).copy() for name in Outcome._fields))
-        total.rewards[:] += self._carried * moved[:, None]
-        self._carried[moved] = 0
-        if np.count_nonzero(ended := step.terminated | step.truncated):
+        step, carried = move(choices, where), self._carried
+        if where is None:
+            rewards, self._carried = carried, np.zeros_like(carried)
+        else:
+            rewards = carried * as_flags("where", where, len(carried))[:, None]
+            carried -= rewards
+        rewards += step.rewards
+        total = Outcome(rewards, *(getattr(step, name).copy() for name in Outcome._fields[1:]))
+        if np.count_nonzero(ended := total.terminated | total.truncated):
             self._lineup.renew(ended)
-        for step in self._answers(~ended):
-            total.rewards[:] += step.rewards
-            total.terminated[:] |= step.terminated
-            total.truncated[:] |= step.truncated
+        for step, over in self._answers(~ended):
+            rewards += step.rewards
             total.round_over[:] |= step.round_over
-            np.maximum(total.winner, step.winner, out=total.winner)
+            if len(over):
+                total.winner[over] = step.winner[over]
+                total.terminated[over] = step.terminated[over]
+                total.truncated[over] = step.truncated[over]
         return total
 
     def _begin(self, where: ArrayLike | None) -> None:
@@ -120,18 +125,27 @@ class Table:
 
     def _open(self) -> None:
         """Play new games up to the learner's first decision. One that has none is passed over."""
-        for step in self._answers(None):
+        for step, over in self._answers(None):
             self._carried += step.rewards
-            self._carried[step.terminated | step.truncated] = 0
+            if len(over):
+                self._carried[over] = 0
 
-    def _answers(self, games: Array | None) -> Iterator[Step]:
-        """The opponents' steps: in flagged games until they end, or with None in every game."""
+    def _answers(self, games: Array | None) -> Iterator[tuple[Step, Array]]:
+        """Each step of the opponents, with the games that it ended.
+
+        They play in the flagged games until those end, or with None in every game.
+        """
         step = self.batch._latest()
-        while np.count_nonzero(waiting := self._others(step) & (True if games is None else games)):
-            step = self._answer(step, waiting)
-            if games is not None:
-                games = games & ~(step.terminated | step.truncated)
-            yield step
+        while True:
+            waiting = self._others(step) if games is None else self._others(step) & games
+            if not np.count_nonzero(waiting):
+                return
+            step = self.batch.step(self._actions(step, waiting), waiting)
+            (over,) = (ended := step.terminated | step.truncated).nonzero()
+            if len(over):
+                self._lineup.renew(ended)
+                games = None if games is None else games & ~ended
+            yield step, over
 
     def _others(self, step: Step) -> Array:
         """The games in which it is not the learner's turn."""
@@ -139,12 +153,12 @@ class Table:
             return step.seat != LEARNER
         return self._lineup._movers(step, np.arange(self.batch.games)) != NONE
 
-    def _answer(self, step: Step, waiting: Array) -> Step:
-        """One decision of the opponents in each waiting game, with one call for each opponent."""
+    def _actions(self, step: Step, waiting: Array) -> Array:
+        """The opponents' actions in the waiting games, with one call for each opponent."""
         lineup = self._lineup
         if not lineup.agents:
-            return lineup.step(self.batch, self.batch.sample(), waiting)
+            return self.batch.sample()
         actions = lineup.act(step, waiting)
-        if not self.selfplay and np.count_nonzero(lineup.seating == NONE) > self.batch.games:
-            actions = np.where(actions == NONE, self.batch.sample(), actions)
-        return lineup.step(self.batch, actions, waiting)
+        if self.selfplay or np.count_nonzero(lineup.seating == NONE) == self.batch.games:
+            return actions
+        return np.where(actions == NONE, self.batch.sample(), actions)

@@ -138,6 +138,9 @@ def test_a_model_plays_through_its_vec_normalize(policy, inside, outside):
         assert copy.deepcopy(make(each)).act(SEEN).tolist() == expected
     with pytest.raises(SettingError, match="scaled observations"):
         make(MaskablePPO.load("model.zip"))
+    blank = extracted(VecNormalize(scaler.venv), outside)
+    with pytest.raises(SettingError, match="lacks the statistics"):
+        make(MaskablePPO.load("model.zip", env=blank))
 
 
 def test_another_wrappers_scaling_is_refused_also_after_loading():

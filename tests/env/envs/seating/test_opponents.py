@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import subprocess
+import sys
 
 import gymnasium
 import numpy as np
@@ -93,6 +95,16 @@ def test_unseeded_copies_deal_different_games(clone):
 def test_a_name_is_the_agent_that_make_gives():
     named, made = ({"players": 3, "opponents": each} for each in ("random", make("random")))
     assert data_equivalence(trace(vector(**named), 10), trace(vector(**made), 10))
+
+
+def test_the_agents_are_loaded_only_when_an_opponent_needs_them():
+    program = f"""
+import sys, gymnasium
+gymnasium.make({NAME!r}).reset()
+assert "pandaspin_agents" not in sys.modules
+gymnasium.make({NAME!r}, opponents="random").reset()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 class Brief(Historian):
