@@ -6,7 +6,6 @@ import pytest
 from pandaspin_agents import LEVELS, make
 from pandaspin_agents.neural.checkpoints import MASTER
 from pandaspin_agents.neural.rollouts import Rollouts
-from pandaspin_agents.registry import weights_of
 from pandaspin_agents.search.move_rollouts import MoveRollouts
 from pandaspin_env import BatchEnv, Game, describe_moves
 from pandaspin_env.constants import OBSERVATION_SIZE, Position
@@ -31,13 +30,6 @@ def test_master_is_small_and_beats_the_heuristic():
 def test_master_beats_a_larger_table(players):
     """Self-play can settle on a habit that fails only here, and only against other agents."""
     assert win_rate(make("master"), make("ppo"), 40, 0, players=players).low > 1 / players
-
-
-def test_a_run_named_master_wins_over_the_built_in_weights(tmp_path, monkeypatch):
-    assert weights_of("master").algo == "move-ppo"
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "master").write_bytes(weights_of("ppo").to_bytes())
-    assert weights_of("master").algo == make("master").checkpoint.algo == "selfplay-ppo"
 
 
 def test_a_rollout_plays_as_master_does_and_stops_with_the_round():

@@ -9,7 +9,7 @@ import os
 import pickle
 import sys
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import AbstractContextManager, suppress
 from functools import cache
 from importlib.util import find_spec
@@ -19,6 +19,7 @@ from types import ModuleType
 from typing import Any
 
 from ..base import Agent
+from ..pickling import pickle_by_value
 from .sources import Sources, is_library, loaded_file
 from .wrapping import WrappedAgent
 
@@ -132,21 +133,6 @@ def arrived(
             (folder.path / file).write_bytes(source)
     folder.add(dict(sources))
     return folder
-
-
-def pickle_by_value(agent: Agent, modules: Iterable[str]) -> bytes:
-    """An agent with the code of these modules, for a process that could not import them."""
-    import cloudpickle
-
-    theirs = cloudpickle.list_registry_pickle_by_value()
-    by_value = {sys.modules[name] for name in modules if name in sys.modules and name not in theirs}
-    for module in by_value:
-        cloudpickle.register_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(agent)
-    finally:
-        for module in by_value:
-            cloudpickle.unregister_pickle_by_value(module)
 
 
 class IsolatedAgent(WrappedAgent):

@@ -21,6 +21,7 @@ from pandaspin_env import Edition
 from pandaspin_env.typing import Array, Bytes
 
 from ..base import Agent
+from ..pickling import pickle_by_value
 from .architecture import CheckpointError, Stored
 
 KEY_FILE = "~/.config/pandaspin/signing-key"
@@ -38,18 +39,10 @@ class PickledAgent:
     @classmethod
     def of(cls, agent: Agent, modules: Iterable[ModuleType] = ()) -> Self:
         """The code that it uses from these modules goes into the pickle too."""
-        added = [
-            m for m in modules if m.__name__ not in cloudpickle.list_registry_pickle_by_value()
-        ]
         try:
-            for module in added:
-                cloudpickle.register_pickle_by_value(module)
-            data = cloudpickle.dumps(agent)
+            data = pickle_by_value(agent, (module.__name__ for module in modules))
         except Exception as error:  # an object's own code may raise anything
             raise CheckpointError(f"the agent cannot be saved, as pickle says: {error}") from None
-        finally:
-            for module in added:
-                cloudpickle.unregister_pickle_by_value(module)
         return cls(data, _signature(data))
 
     def agent(self, name: str, trusted: bool = False) -> Agent:

@@ -12,13 +12,14 @@ from typing import Any, cast
 
 from pandaspin_agents import Agent, make
 from pandaspin_agents.adapters import as_agent
-from pandaspin_agents.adapters.folders import IsolatedAgent, arrived, pickle_by_value, unpickled
+from pandaspin_agents.adapters.folders import IsolatedAgent, arrived, unpickled
 from pandaspin_agents.adapters.loading import forget_edited
 from pandaspin_agents.adapters.plain import CustomAgent
 from pandaspin_agents.adapters.recipes import described
 from pandaspin_agents.adapters.sources import Sources
 from pandaspin_agents.adapters.wrapping import PerEdition, unwrapped
 from pandaspin_agents.neural.trained import TrainedAgent
+from pandaspin_agents.pickling import pickle_by_value
 from pandaspin_agents.policy import Kind, NetworkAgent
 from pandaspin_agents.registry import is_built_in, kind_of
 from pandaspin_env import Edition, SettingError

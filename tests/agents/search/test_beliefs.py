@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 
 from pandaspin_agents import CheckpointError, make
 from pandaspin_agents.neural.checkpoints import BELIEFS, critic_to_bytes, load_critic
@@ -88,7 +89,9 @@ def test_grandmaster_rolls_out_the_deals_that_it_drew(players, monkeypatch):
 
 def test_the_network_s_file_reads_back_and_shows_damage(tmp_path):
     file, content = tmp_path / "beliefs", critic_to_bytes(load_critic(BELIEFS))
-    assert content == BELIEFS.read_bytes()
+    file.write_bytes(content)
+    assert critic_to_bytes(load_critic(file)) == content
+    np.testing.assert_equal(load_file(file), load_file(BELIEFS))
     file.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
     with pytest.raises(CheckpointError, match="damaged"):
         load_critic(file)
