@@ -14,7 +14,8 @@ from ..options import game_settings, named_agent
 from ..reporting.reports import Report
 
 # These change how much is played, or where, but not what is measured: the run keeps its folder.
-INCIDENTAL = ("out", "workers", "scheduler", "fresh", "device", "deals", "records", "deals_per_job")
+INCIDENTAL: tuple[str, ...] = ("out", "workers", "scheduler", "fresh", "device")
+INCIDENTAL += ("deals", "deals_per_job", "records", "rounds")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,6 +26,8 @@ class TournamentOptions(RunOptions, GameOptions):
     """Decides the deals and the agents' random choices."""
     alone: bool = False
     """The first agent plays alone, against a table of copies of each of the others."""
+    every_table: bool = False
+    """Also seat the agents unevenly, as in A A B, to find the payoffs of any choice of agents."""
     episode: Literal["game", "round"] = "game"
     """Whole games, or single rounds."""
     max_cycles: int = DEFAULT_MAX_CYCLES
@@ -34,6 +36,8 @@ class TournamentOptions(RunOptions, GameOptions):
     """An illegal move stops the tournament, or forfeits its game."""
     records: bool = False
     """Also write every game's record."""
+    rounds: bool = False
+    """Also write a row for every round: its mandate and starter, and what each seat did."""
     deals_per_job: int | None = None
     """By default 125; 25 with your own class; 5 with a built-in search."""
 

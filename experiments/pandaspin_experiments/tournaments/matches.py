@@ -135,10 +135,14 @@ class Match:
         """A seat's observation of each game."""
         return self._batch.observe(seat)["observation"]
 
+    def dealt(self, row: int) -> Game:
+        """One of the games, as it began."""
+        settings = {name: value for name, value in self._settings.items() if name in GAME_DEFAULTS}
+        return Game(players=self._batch.players, seed=int(self._seeds[row]), **settings)
+
     def game(self, row: int) -> Game:
         """One of the games, as far as it has gone."""
-        settings = {name: value for name, value in self._settings.items() if name in GAME_DEFAULTS}
-        game = Game(players=self._batch.players, seed=int(self._seeds[row]), **settings)
+        game = self.dealt(row)
         game.advance()
         for actions in self._actions:
             if actions[row] == NOBODY:

@@ -1,19 +1,31 @@
 """A tournament's results, as tables and as a picture."""
 
+import io
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from math import factorial
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from pandaspin_env.typing import Array
+from pandaspin_env import SettingError
+from pandaspin_env.extras import require
+from pandaspin_env.typing import Array, FilePath
 
+from ..reporting.csv_files import as_csv
 from ..reporting.estimates import Estimate
 from ..reporting.reports import Report, Row, Section
 
 if TYPE_CHECKING:
+    import pandas
     from matplotlib.figure import Figure
 
+DETAILS = ("games", "rounds")  # tables that are too long for results.json
 
+
+@dataclass(frozen=True, repr=False)
 class Tournament(Report):
     """A tournament's results. Printing it shows the tables.
 
@@ -25,7 +37,32 @@ class Tournament(Report):
     """
 
     kind = "tournament"
-    table_names = ("standings", "head_to_head", "tables", "tallies")
+    table_names = ("standings", "head_to_head", "tables", "seatings", "tallies")
+    _details: Mapping[str, Callable[[], list[Row]] | Path] = field(
+        default_factory=dict, compare=False
+    )
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Read a `results.json`, or the folder that holds one. A folder also has the games."""
+        files = {name: Path(path, f"{name}.csv").absolute() for name in DETAILS}
+        return replace(super().load(path), _details={n: f for n, f in files.items() if f.is_file()})
+
+    def to_frame(self, table: str | None = None) -> "pandas.DataFrame":
+        """One of `tables`, or "games" or "rounds", as a pandas data frame."""
+        if table not in DETAILS:
+            return super().to_frame(table)
+        if table not in self._details:
+            raise SettingError(
+                f"these results have no {table}: load the tournament's folder, which has its "
+                "rounds if it was played with rounds=True"
+            )
+        require("frames", "pandas")
+        import pandas
+
+        rows = self._details[table]
+        text = rows if isinstance(rows, Path) else io.StringIO(as_csv(rows()))
+        return pandas.read_csv(text, keep_default_na=False, na_values=[""])
 
     @property
     def agents(self) -> list[str]:
@@ -64,6 +101,28 @@ class Tournament(Report):
         for (one, other), ahead in self.head_to_head.items():
             payoffs[self.agents.index(one), self.agents.index(other)] = 2 * ahead.mean - 1
         return payoffs
+
+    def payoff_tables(self) -> list[Array]:
+        """The tournament as a game in which each seat chooses an agent, as `alpharank` takes it.
+
+        Returns:
+            For each seat, its mean payoff, with an axis for each seat's agent in the order of
+            `agents`. A win is worth 1, and the others share -1.
+
+        Raises:
+            SettingError: Some choice of agents was not played.
+        """
+        players, agents = self.about["settings"]["players"], self.agents
+        first = np.full((len(agents),) * players, np.nan)
+        np.fill_diagonal(first, 0)  # one agent in every seat
+        for row in self.tables.get("seatings", ()):
+            first[tuple(map(agents.index, row["seating"]))] = row["payoff"]
+        if np.isnan(first).any():
+            raise SettingError(
+                "some orders of the agents were not played: give every_table=True, and at least "
+                f"{factorial(players - 1)} deals"
+            )
+        return [first.transpose(np.roll(range(players), seat)) for seat in range(players)]
 
     def plot(self) -> "Figure":
         """The win rates, the ratings and the head-to-head table, as a matplotlib figure."""

@@ -29,8 +29,10 @@ def tournament(
     *,
     players: int = 2,
     alone: bool = False,
+    every_table: bool = False,
     out: FilePath | None = None,
     records: bool = False,
+    rounds: bool = False,
     deals_per_job: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -49,8 +51,10 @@ def tournament(
         seed: Decides the deals and the agents' random choices.
         players: Seats at a table, 2 to 5.
         alone: The first agent plays alone against a table of copies of each of the others.
+        every_table: Also seat the agents unevenly, as in A A B, which `payoff_tables` needs.
         out: A folder for the results. It also keeps finished jobs, so a rerun does only the rest.
         records: Also write every game's record there. A rerun there then does so too.
+        rounds: Also describe every round, for `to_frame("rounds")` and `rounds.csv`.
         deals_per_job: By default 125, or 25 with your own class, or 5 with a built-in search.
         workers: How many processes to use. By default, one for each core.
         scheduler: The address of a Dask scheduler, to use its workers instead.
@@ -77,16 +81,19 @@ def tournament(
         deals_per_job = whole("deals_per_job", deals_per_job, 1)
     if records and out is None:
         raise SettingError("records need a folder to go in: give out")
+    if alone and every_table:
+        raise SettingError("alone and every_table each choose the tables, so leave one out")
     runner = JobRunner(out, workers, scheduler, progress, fresh)
     entrants = enter_all(agents, settings["edition"], runner.remote)
     if len(entrants) < 2:
         raise SettingError("a tournament needs at least two agents; the same one may enter twice")
 
-    pairings = Pairings(entrants, deals, seed, bool(alone), settings, deals_per_job)
+    pairings = Pairings(entrants, deals, seed, bool(alone), settings, deals_per_job, every_table)
     with runner.claim({"kind": Tournament.kind, **pairings.plan}, Tournament.files()):
         records = records or bool(runner.out and (runner.out / RECORDS).exists())
+        rounds = rounds or bool(runner.out and (runner.out / "rounds.csv").exists())
         try:
-            runner.do(pairings.jobs(records))
+            runner.do(pairings.jobs(records, rounds))
         except AgentError as error:
             error.results = pairings.scorebook(runner.results).publish(runner.out)
             raise
@@ -106,16 +113,18 @@ class Pairings:
         alone: bool,
         settings: dict[str, Any],
         deals_per_job: int | None,
+        every_table: bool = False,
     ) -> None:
         self.entrants, self.seed, self.settings = entrants, seed, settings
         self.plan = {
             "agents": [entrant.name for entrant in entrants],
             "seed": seed,
             "alone": alone,
+            "every_table": every_table or None,  # as in a plan from before there was the choice
             "settings": as_data(settings),
         }
         self.seeds = deal_seeds(seed, deals)
-        self.tables = tables_of(len(entrants), settings["players"], alone)
+        self.tables = tables_of(len(entrants), settings["players"], alone, every_table)
         self.seats = np.stack([seating(table, deals) for table in self.tables], axis=1)
         self.sizes = [
             deals_per_job or min(entrants[agent].deals_per_job for agent in table)
@@ -127,7 +136,7 @@ class Pairings:
             key=lambda slot: slot[1].start,
         )
 
-    def jobs(self, records: bool) -> list[Job]:
+    def jobs(self, records: bool = False, rounds: bool = False) -> list[Job]:
         """The jobs, in the order of `slots`."""
         jobs = []
         for table, part in self.slots:
@@ -140,9 +149,10 @@ class Pairings:
                 "agents": [[entrant.name, entrant.fingerprint] for entrant in entrants],
                 "deals": [part.start, part.stop],
                 "records": records,
+                "rounds": rounds,
             }
             work = partial(
-                play_table, entrants, seeds, seats, self.seeds[part], self.settings, records
+                play_table, entrants, seeds, seats, self.seeds[part], self.settings, records, rounds
             )
             jobs.append(Job(inputs, work, opaque_names(*entrants)))
         return jobs

@@ -2,7 +2,8 @@
 
 import base64
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,9 @@ from .report import Tournament
 from .standings import Outcomes
 
 FEWEST_DEALS = 2  # an interval needs two
-GAMES, RECORDS = "games.csv", "games.jsonl.gz"
+RECORDS = "games.jsonl.gz"
+Place = tuple[int, int, int]
+"""A game's deal, table and turn of the table."""
 
 
 class Scorebook:
@@ -39,6 +42,7 @@ class Scorebook:
         self._effort = np.zeros((len(self._names), 3))
         self._tallies = [Counter[str]() for _ in self._names]
         self._records: list[bytes] = []
+        self._openings, self._rounds = dict[int, Row](), dict[Place, list[Row]]()
 
     def add(self, table: int, deals: range, result: Mapping[str, Any]) -> None:
         """Enter one job's games."""
@@ -50,6 +54,10 @@ class Scorebook:
         self._effort[present] += result["effort"]
         for agent, tallies in zip(present, result["tallies"], strict=True):
             self._tallies[agent].update(tallies)
+        self._openings.update(zip(deals, result["openings"], strict=True))
+        if "rounds" in result:
+            places = product(deals, [table], range(self._seats.shape[2]))
+            self._rounds.update(zip(places, result["rounds"], strict=True))
         if "records" in result:
             self._records.append(base64.b64decode(result["records"]))
 
@@ -60,11 +68,9 @@ class Scorebook:
             return report
         if report:
             report.save(out)
-        table = as_csv(self._games()) if self._played.any() else ""
-        games = {
-            GAMES: table.encode(errors="backslashreplace"),
-            RECORDS: b"".join(self._records),  # gzip files may simply be joined
-        }
+        games = {RECORDS: b"".join(self._records)}  # gzip files may simply be joined
+        for name, rows in {"games.csv": self._games(), "rounds.csv": self._round_rows()}.items():
+            games[name] = as_csv(rows).encode(errors="backslashreplace") if rows else b""
         for name, content in games.items():
             old = out / name
             if old.is_file() and not content.startswith(old.read_bytes()):
@@ -105,19 +111,30 @@ class Scorebook:
             "standings": sorted(standings, key=lambda row: -row["rating"].mean),
             "head_to_head": outcomes.head_to_head(),
             "tables": outcomes.by_table(),
+            "seatings": outcomes.by_seating(),
         }
-        return Tournament(about, tables | ({"tallies": tallies} if tallies else {}))
+        details = {"games": self._games} | ({"rounds": self._round_rows} if self._rounds else {})
+        return Tournament(about, tables | ({"tallies": tallies} if tallies else {}), details)
 
     def _games(self) -> list[Row]:
         rows = []
-        for deal, table in np.argwhere(self._played).tolist():
-            arrays = self._seats, self._scores, self._winners, self._forfeits
-            for seated, scores, winner, forfeit in zip(
-                *(array[deal, table].tolist() for array in arrays), strict=True
-            ):
-                row = {"deal": deal, "seed": int(self._seeds[deal]), "table": table}
-                row |= {f"agent_{seat}": self._names[agent] for seat, agent in enumerate(seated)}
-                row |= {f"score_{seat}": score for seat, score in enumerate(scores)}
-                ends = {"winner": winner, "forfeit": forfeit}
-                rows.append(row | {key: None if n == NOBODY else n for key, n in ends.items()})
+        for place, row in self._each_game():
+            row |= self._openings[place[0]]
+            if rounds := self._rounds.get(place):
+                row["mandates"] = [each["mandate"] for each in rounds if each["mandate"]]
+            row |= {f"score_{seat}": n for seat, n in enumerate(self._scores[place].tolist())}
+            ends = {"winner": self._winners[place], "forfeit": self._forfeits[place]}
+            rows.append(row | {key: None if n == NOBODY else int(n) for key, n in ends.items()})
         return rows
+
+    def _round_rows(self) -> list[Row]:
+        games = self._each_game() if self._rounds else ()
+        return [row | each for place, row in games for each in self._rounds[place]]
+
+    def _each_game(self) -> Iterator[tuple[Place, Row]]:
+        """With the columns that tell which game it is."""
+        for deal, table in np.argwhere(self._played).tolist():
+            for turn, seated in enumerate(self._seats[deal, table].tolist()):
+                row = {"deal": deal, "seed": int(self._seeds[deal]), "table": table, "turn": turn}
+                names = {f"agent_{seat}": self._names[agent] for seat, agent in enumerate(seated)}
+                yield (deal, table, turn), row | names

@@ -74,6 +74,28 @@ class Outcomes:
             )
         return rows
 
+    def by_seating(self) -> list[Row]:
+        """A row for each order of agents round a table, with the first one's payoff.
+
+        The starter is drawn at random, so the order counts but the seat does not.
+        """
+        players = self.agents.shape[-1]
+        orders = np.concatenate([np.roll(self.agents, -seat, -1) for seat in range(players)])
+        # A game that nobody won pays nothing.
+        payoffs = (self.won * players - self.won.any(axis=-1, keepdims=True)) / (players - 1)
+        shape = (len(self.names),) * players
+        cells = np.ravel_multi_index(tuple(orders.reshape(-1, players).T), shape)
+        found, which, games = np.unique(cells, return_inverse=True, return_counts=True)
+        means = np.bincount(which, np.moveaxis(payoffs, -1, 0).ravel()) / games
+        return [
+            {
+                "seating": [self.names[agent] for agent in np.unravel_index(cell, shape)],
+                "payoff": payoff,
+                "games": count,
+            }
+            for cell, payoff, count in zip(found, means.tolist(), games.tolist(), strict=True)
+        ]
+
     def saving(self, only: int | None = None) -> float | None:
         """The share of games that duplicate deals save, for win rates as precise as these.
 

@@ -4,7 +4,7 @@ import base64
 import gzip
 import json
 from collections.abc import Mapping, Sequence
-from itertools import combinations, permutations
+from itertools import combinations, combinations_with_replacement, permutations
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,21 @@ from pandaspin_env.typing import Array
 from ..jobs.runner import BEHAVIOUR
 from .entrants import Entrant
 from .matches import Match, deal_seeds, duplicate, turns_of
+from .rounds import opening, rounds_of
 
 SAMPLE_DEALS = 25
 Table = tuple[int, ...]
 """The agents at a table, by their places in the tournament's list, once for each seat."""
 
 
-def tables_of(agents: int, players: int, alone: bool) -> list[Table]:
-    """Every table that the agents fill as evenly as they can; or the first against each other."""
+def tables_of(agents: int, players: int, alone: bool, every: bool = False) -> list[Table]:
+    """The tables that the agents fill as evenly as they can; or the first against each other.
+
+    With `every`, any choice of agents is a table, but for one agent in all the seats.
+    """
+    if every:
+        choices = combinations_with_replacement(range(agents), players)
+        return [table for table in choices if len(set(table)) > 1]
     if alone:
         return [(0, *[other] * (players - 1)) for other in range(1, agents)]
     each, spare = divmod(players, agents)
@@ -46,6 +53,7 @@ def play_table(
     seeds: Array,
     settings: Mapping[str, Any],
     records: bool,
+    rounds: bool,
 ) -> dict[str, Any]:
     """Play each deal in each of its seatings. `seats` holds places in `entrants`."""
     players = settings["players"]
@@ -60,8 +68,12 @@ def play_table(
     result = {key: getattr(match, key).tolist() for key in measured}
     result["tallies"] = [{str(k): int(n) for k, n in own.items()} for own in match.tallies]
     result[BEHAVIOUR] = {"games": match.trace()}
+    games = range(len(match.seating))
+    result["openings"] = [opening(match.dealt(row)) for row in games[::players]]
+    if rounds:
+        result["rounds"] = [list(rounds_of(match.game(row))) for row in games]
     if records:
-        lines = "".join(json.dumps(match.record(row)) + "\n" for row in range(len(match.seating)))
+        lines = "".join(json.dumps(match.record(row)) + "\n" for row in games)
         result["records"] = base64.b64encode(gzip.compress(lines.encode(), mtime=0)).decode()
     return result
 
