@@ -81,7 +81,7 @@ def measure_speed():
     found, steps["Solve to 0.001"] = timed(lambda: game.solve(0.001))
     pairs = [(tree, part.plans) for tree, part in zip(game.trees, found.parts, strict=True)]
     _, steps["Both best responses to a given policy"] = timed(
-        lambda: [tree.best_response(s, plans[1 - s]) for tree, plans in pairs for s in (0, 1)]
+        lambda: [tree.best_response(s, plans) for tree, plans in pairs for s in (0, 1)]
     )
     _, steps["Make the equilibrium's file"] = timed(lambda: len(found.agent().policy.to_bytes()))
     for name, temperature in (("Exploit `ppo`", 0), ("Exploit `ppo` at temperature 1", 1)):

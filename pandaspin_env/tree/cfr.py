@@ -4,11 +4,13 @@ import numpy as np
 
 from . import sequences
 from .trees import Tree
-from .walk import SEATS
 
 
 class CFRPlus:
-    """Approaches an equilibrium of one tree. `averages` holds each seat's plan."""
+    """Approaches an equilibrium of one tree, surely so only with two seats.
+
+    `averages` holds each seat's plan.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self.tree, self.iterations, self._weight = tree, 0, 0.0
@@ -22,11 +24,11 @@ class CFRPlus:
         self._weight += (weight := self.iterations**2)
         for seat, (parents, firsts, *_) in enumerate(self.tree.sides):
             regrets, plan = self._regrets[seat], self._plans[seat]
-            self.tree.add_payoffs(seat, self._plans[1 - seat], self._values)
+            self.tree.add_payoffs(seat, self._plans, self._values)
             sequences.add_regrets(parents, firsts, regrets, self._values, 0.0, regrets)
             sequences.realize(parents, firsts, regrets, plan)
             sequences.blend(plan, weight / self._weight, self.averages[seat])
 
     def best_responses(self) -> list[float]:
-        """What each seat can expect at best against the other's average."""
-        return [self.tree.best_response(seat, self.averages[1 - seat]) for seat in range(SEATS)]
+        """What each seat can expect at best against the others' averages."""
+        return [self.tree.best_response(seat, self.averages) for seat in range(len(self.averages))]

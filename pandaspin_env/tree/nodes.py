@@ -75,6 +75,10 @@ class Node:
         }
 
     @property
+    def players(self) -> int:
+        return self._point.players
+
+    @property
     def mandate(self) -> int:
         return self._point.mandate
 

@@ -24,11 +24,19 @@ def realize(parents: Array, firsts: Array, weights: Array, plan: Array) -> None:
 
 @entry
 def add_payoffs(
-    own: Array, other: Array, chances: Array, payoff: float, other_plan: Array, values: Array
+    own: Array,
+    others: tuple[Array, ...],
+    chances: Array,
+    payoff: float,
+    plans: tuple[Array, ...],
+    values: Array,
 ) -> None:
-    """Credit each leaf to the seat's last sequence, weighted by chance and the other's plan."""
+    """Credit each leaf to the seat's last sequence, weighted by chance and the others' plans."""
     for leaf in range(len(chances)):
-        values[own[leaf]] += payoff * chances[leaf] * other_plan[other[leaf]]
+        share = payoff * chances[leaf]
+        for other in range(len(others)):
+            share *= plans[other][others[other][leaf]]
+        values[own[leaf]] += share
 
 
 @entry

@@ -1,7 +1,7 @@
-"""One round of two seats as plain arrays: building it, looking into it, and best responses."""
+"""One round as plain arrays: building it, looking into it, and best responses."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..engine.encoding.history import EVENT_SIZE
 from ..engine.encoding.observation import OBSERVATION_SIZE
+from ..engine.encoding.rewards import win_rewards
 from ..engine.jit.layout import Record
 from ..engine.jit.primitives import opened
 from ..engine.rules.actions import ACTIONS
@@ -18,11 +19,9 @@ from ..typing import Array, Bytes
 from . import sequences, walk
 from .chance import Point
 from .nodes import Node
-from .walk import MAX_DEPTH, SEATS, EventWords, Frame, Link, Loss, Progress, StateRow
+from .walk import MAX_DEPTH, EventWords, Frame, Link, Progress, StateRow
 
 STEPS = 2**17  # of the walk at a call, which cannot be interrupted
-# A payoff is 1 or -1: a seat's payoff if the starter wins, plus twice its change at a loss.
-IF_STARTER_WINS = (1.0, -1.0)
 
 
 class Side(NamedTuple):
@@ -57,6 +56,8 @@ class Tree:
     root: Node
     sides: tuple[Side, ...]
     loss_chances: Array
+    wins: tuple[int, ...]
+    """The starter's losses are in order of the winner. Each seat's begin here, and the last end."""
     links: Bytes
     nodes: int
     """The leaves, and the nodes that have two branches or more."""
@@ -74,17 +75,32 @@ class Tree:
         walk.look_at(wanted, self.links, packed, *_path_from(self.root), *seen.values())
         return {name: part for name, part in seen.items() if history or name != "history"}
 
-    def add_payoffs(self, seat: int, other_plan: Array, values: Array) -> None:
-        """Add to each of a seat's sequences what its own leaves pay, beyond `IF_STARTER_WINS`."""
-        own, other = self.sides[seat].at_losses, self.sides[1 - seat].at_losses
-        change = -2 * IF_STARTER_WINS[seat]
-        sequences.add_payoffs(own, other, self.loss_chances, change, other_plan, values)
+    def add_payoffs(self, seat: int, plans: Sequence[Array], values: Array) -> None:
+        """Add to each of a seat's sequences what its leaves pay beyond a win by the starter.
 
-    def best_response(self, seat: int, other_plan: Array) -> float:
-        """The most that a seat can expect against the other's plan."""
+        `plans` has one for each seat. The seat's own is not read.
+        """
+        # The starter's payoff changes at each of its losses, and another seat's at its own wins.
+        leaves = slice(self.wins[seat], self.wins[seat + 1]) if seat else slice(None)
+        rewards = win_rewards([0, seat or 1], len(self.sides))[:, seat]
+        lasts, others = [side.at_losses[leaves] for side in self.sides], list(plans)
+        own, _ = lasts.pop(seat), others.pop(seat)
+        chances, change = self.loss_chances[leaves], rewards[1] - rewards[0]
+        sequences.add_payoffs(own, tuple(lasts), chances, change, tuple(others), values)
+
+    def best_response(self, seat: int, plans: Sequence[Array]) -> float:
+        """The most that a seat can expect against the others' plans."""
         side = self.sides[seat]
-        self.add_payoffs(seat, other_plan, values := np.zeros(side.sequences))
-        return IF_STARTER_WINS[seat] + sequences.best_value(side.parents, side.firsts, values)
+        self.add_payoffs(seat, plans, values := np.zeros(side.sequences))
+        return self._if_starter_wins(seat) + sequences.best_value(side.parents, side.firsts, values)
+
+    def value(self, seat: int, plans: Sequence[Array]) -> float:
+        """What a seat expects if all keep to their plans."""
+        self.add_payoffs(seat, plans, values := np.zeros(self.sides[seat].sequences))
+        return self._if_starter_wins(seat) + float(values @ plans[seat])
+
+    def _if_starter_wins(self, seat: int) -> float:
+        return float(win_rewards(0, len(self.sides))[seat])
 
 
 class Walk:
@@ -93,7 +109,8 @@ class Walk:
     def __init__(self, root: Node) -> None:
         self._root, self._progress = root, opened(Progress.zeros(), Progress)
         self._progress.sequences[:], self._progress.links = 1, 1
-        self._states, self._links, self._losses = StateRow.zeros(0), Link.zeros(1), Loss.zeros(0)
+        self._states, self._links = StateRow.zeros(0), Link.zeros(1)
+        self._losses = [np.zeros(0), np.zeros(0, np.int8), np.zeros((0, root.players), np.int32)]
 
     def __iter__(self) -> Iterator[int]:
         progress, slots = self._progress, np.zeros(0, np.int32)
@@ -102,11 +119,11 @@ class Walk:
         while progress.depth != NONE:
             self._states = _with_room(self._states, progress.states)
             self._links = _with_room(self._links, progress.links + MAX_DEPTH)
-            self._losses = _with_room(self._losses, progress.losses)
+            self._losses = [_with_room(rows, progress.losses) for rows in self._losses]
             if len(slots) < (wanted := 2 * (progress.states + STEPS)):
                 slots = np.zeros(1 << wanted.bit_length(), np.int32)
                 walk.fill_slots(self._states[: progress.states], slots)
-            before, found = progress.nodes, (self._states, self._links, self._losses)
+            before, found = progress.nodes, (self._states, self._links, *self._losses)
             packed = self._root.edition.packed
             walk.walk_on(STEPS, packed, progress.data, points, frames, events, slots, *found)
             if progress.too_deep or progress.longest > MAX_DEPTH:
@@ -117,15 +134,21 @@ class Walk:
         """The result, once the walk is over."""
         progress = self._progress
         states = _fields(self._states[: progress.states], StateRow)
-        losses = _fields(self._losses[: progress.losses], Loss)
-        sides = []
-        for seat in range(SEATS):
+        chances, winners, at_losses = (rows[: progress.losses] for rows in self._losses)
+        seats, sides = range(self._root.players), []
+        won_by = [winners == seat for seat in seats]
+
+        def by_winner(rows: Array) -> Array:
+            return np.concatenate([rows[own] for own in won_by])
+
+        for seat in seats:
             own = states["seat"] == seat
             firsts = np.append(states["first"][own], np.int32(progress.sequences[seat]))
-            at_losses = losses["sequences"][:, seat].copy()
-            sides.append(Side(states["parent"][own], firsts, states["link"][own], at_losses))
-        links, chances = self._links[: progress.links].copy(), losses["chance"].flatten()
-        return Tree(self._root, tuple(sides), chances, links, progress.nodes + 1, progress.longest)
+            lasts = by_winner(at_losses[:, seat])
+            sides.append(Side(states["parent"][own], firsts, states["link"][own], lasts))
+        wins = (0, *np.cumsum([own.sum() for own in won_by]).tolist())
+        rest = self._links[: progress.links].copy(), progress.nodes + 1, progress.longest
+        return Tree(self._root, tuple(sides), by_winner(chances), wins, *rest)
 
 
 def sample_nodes(root: Node, rng: random.Random) -> float:
@@ -142,13 +165,13 @@ def _path_from(root: Node) -> tuple[Bytes, Bytes]:
     """Room for the nodes of a path, and for the seats' histories along it."""
     points = Point.zeros(MAX_DEPTH)
     points[0] = root.data
-    return points, EventWords.zeros(SEATS, MAX_DEPTH)
+    return points, EventWords.zeros(root.players, MAX_DEPTH)
 
 
-def _with_room(rows: Bytes, used: int) -> Bytes:
+def _with_room(rows: Array, used: int) -> Array:
     if len(rows) >= used + STEPS:
         return rows
-    more = np.empty((2 * (used + STEPS), rows.shape[1]), np.int8)  # untouched pages cost nothing
+    more = np.empty((2 * (used + STEPS), *rows.shape[1:]), rows.dtype)  # untouched pages are free
     more[: len(rows[:used])] = rows[:used]
     return more
 

@@ -1,4 +1,4 @@
-"""The compiled walk of one round of two seats, and the way back to any of its decisions."""
+"""The compiled walk of one round, and the way back to any of its decisions."""
 
 import numpy as np
 
@@ -9,14 +9,13 @@ from ..engine.jit.chance import scramble
 from ..engine.jit.compiler import entry, kernel
 from ..engine.jit.layout import Record, array
 from ..engine.jit.primitives import blank, copy_record, opened, signed, unsigned
-from ..engine.rules.actions import mark_actions
+from ..engine.rules.actions import MAX_PLAYERS, mark_actions
 from ..engine.rules.cards import NONE
 from ..engine.rules.edition import PackedEdition
 from ..engine.rules.state import Question
 from ..typing import Array, Bytes
 from .chance import Chance, Point, chance_of, count_branches, follow, nth_branch
 
-SEATS = 2
 MAX_DEPTH = 256
 
 
@@ -32,8 +31,8 @@ class Frame(Record):
     branch: int  # the one that led here
     visited: int  # how many of its own have been taken
     chance: Array = array(1, dtype=np.float64)  # of the outcomes on the way
-    sequences: Array = array(SEATS)  # each seat's last
-    hashes: Array = array(SEATS, dtype=np.uint64)  # of each seat's history
+    sequences: Array = array(MAX_PLAYERS)  # each seat's last
+    hashes: Array = array(MAX_PLAYERS, dtype=np.uint64)  # of each seat's history
     first: int  # at a decision, the sequence of its first action
     link: int  # its place among the links, or NONE
 
@@ -45,7 +44,7 @@ class Progress(Record):
     states: int
     links: int
     losses: int
-    sequences: Array = array(SEATS)
+    sequences: Array = array(MAX_PLAYERS)
     longest: int  # history, in events
 
 
@@ -70,13 +69,6 @@ class Path(Record):
     links: Array = array(MAX_DEPTH + 1, dtype=np.int32)
 
 
-class Loss(Record):
-    """A leaf at which the starter loses. Its wins are all the other leaves, so are not kept."""
-
-    chance: Array = array(1, dtype=np.float64)
-    sequences: Array = array(SEATS, dtype=np.int32)
-
-
 @entry
 def walk_on(
     steps: int,
@@ -88,9 +80,14 @@ def walk_on(
     slots: Array,
     states: Bytes,
     links: Bytes,
-    losses: Bytes,
+    loss_chances: Array,
+    loss_winners: Bytes,
+    loss_sequences: Array,
 ) -> None:
-    """Go on, depth first. Each array has room for a row at each step, and `links` for a path."""
+    """Go on, depth first. Each array has room for a row at each step, and `links` for a path.
+
+    A *loss* is a leaf at which the starter loses. Its wins are all the others, so are not kept.
+    """
     edition, progress = opened(packed, PackedEdition), opened(progress_data, Progress)
     spare = blank(Point)
     for _ in range(steps):
@@ -106,7 +103,7 @@ def walk_on(
         point, frame = opened(points[depth + 1], Point), opened(frames[depth + 1], Frame)
         progress.nodes += count_branches(point) != 1
         if point.question == Question.OVER:
-            note_leaf(point, frame, progress, losses)
+            note_leaf(point, frame, progress, loss_chances, loss_winners, loss_sequences)
             continue
         progress.depth += 1
         if point.chance == Chance.NOTHING:
@@ -130,7 +127,7 @@ def descend(
     above.visited += 1
     follow(point, edition, frame.branch, events, spare)
     if point.question != Question.OVER:
-        for seat in range(SEATS):
+        for seat in range(point.players):
             for number in range(parent.totals[seat], point.totals[seat]):
                 words = opened(events[seat, number % MAX_DEPTH], EventWords).words
                 for index in range(len(words)):
@@ -138,12 +135,15 @@ def descend(
 
 
 @kernel
-def note_leaf(point: Point, frame: Frame, progress: Progress, losses: Bytes) -> None:
-    progress.longest = max(progress.longest, point.totals[0], point.totals[1])
+def note_leaf(
+    point: Point, frame: Frame, progress: Progress, chances: Array, winners: Bytes, sequences: Array
+) -> None:
+    for seat in range(point.players):
+        progress.longest = max(progress.longest, point.totals[seat])
     if point.winner != 0:
-        loss = opened(losses[progress.losses], Loss)
-        loss.chance[0] = frame.chance[0]
-        loss.sequences[0], loss.sequences[1] = frame.sequences[0], frame.sequences[1]
+        chances[progress.losses], winners[progress.losses] = frame.chance[0], point.winner
+        for seat in range(point.players):
+            sequences[progress.losses, seat] = frame.sequences[seat]
         progress.losses += 1
 
 

@@ -10,7 +10,7 @@ from pandaspin_env.game.settings import GAME_DEFAULTS
 
 from ..exact import solve
 from ..exact.building import MAX_NODES
-from ..exact.games import MAX_ITERATIONS, small_settings
+from ..exact.games import small_settings
 from ..jobs.kept import digest
 from ..options import GameOptions, as_flags, flags_given, parse
 from ..reporting.provenance import as_data
@@ -42,12 +42,12 @@ class SmallGameOptions(GameOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SolveOptions(SmallGameOptions):
-    """Solve one round of two players with a small deck: its value, and an equilibrium to play."""
+    """Solve one round with a small deck: its value, and an equilibrium to play."""
 
     tolerance: float | None = None
-    """Stop at this exploitability. By default 0.00001, or 0.001 for the largest games."""
-    iterations: int = MAX_ITERATIONS
-    """Stop after so many iterations of CFR+ at the latest."""
+    """Stop at this exploitability. By default 0.00001, or 0.001 for a large game or 3+ players."""
+    iterations: int | None = None
+    """Stop after so many iterations of CFR+. By default 100,000, or 2,000 with 3+ players."""
     out: Path | None = None
     """A folder for the results and the equilibrium. By default, one in runs/ for these options."""
     workers: int | None = None

@@ -23,7 +23,7 @@ class TooLargeError(SettingError):
 def build(setup: Setup, max_nodes: int, threads: int) -> tuple[list[Tree], list[float]]:
     """A tree for each set-up and mandate, and the probability of each.
 
-    Both seats see these before they play, so each tree is a game of its own.
+    All the seats see these before they play, so each tree is a game of its own.
     """
     roots, chances, setups = [], [], Node.roots(setup)
     for start in setups:
@@ -61,5 +61,6 @@ def _too_large(nodes: str, max_nodes: int) -> TooLargeError:
     return TooLargeError(
         f"the game is too large for exact methods: its tree has {nodes} nodes, and max_nodes is "
         f"{max_nodes:,}. Choose a pocket task, or an edition with a deck of about 7 cards and a "
-        "hand_size of 3 at most. Fixing the mandate and the panda also makes it smaller"
+        "hand_size of 3 at most, or 2 with three players. "
+        "Fixing the mandate and the panda also makes it smaller"
     )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -26,8 +26,8 @@ from .solving import Solved, solve_tree
 from .temperatures import to_measure
 from .threads import Check, in_threads
 
-SEATS = (0, 1)
-MAX_ITERATIONS = 100_000
+# With more than two seats CFR+ may never come within the tolerance.
+MAX_ITERATIONS, WITH_MORE_SEATS = 100_000, 2000
 FINE, COARSE, COARSE_FROM = 0.00001, 0.001, 3_000_000  # the default tolerances, and their border
 
 
@@ -35,35 +35,69 @@ class Size(NamedTuple):
     """How large a game is. A forced action counts for nothing."""
 
     information_states: int
-    """Of both seats. Each action of a move, such as a card paid, is a decision of its own."""
+    """Of all the seats. Each action of a move, such as a card paid, is a decision of its own."""
     actions: int
     """Added up over the information states."""
     nodes: int
     """Of the tree: decisions, choices by chance, and ends."""
 
 
-class Exploitability(NamedTuple):
-    """What a best response to an agent expects, with 1 for a win and -1 for a loss."""
+class Exploitability(tuple[float, ...]):
+    """What a best response expects in each seat, from the starter's on, with the agent in the rest.
 
-    as_starter: float
-    """When the best response starts."""
-    as_second: float
-    """When the agent starts."""
+    A win is worth 1, and the others share -1.
+
+    Attributes:
+        values: What each seat expects if the agent plays them all.
+    """
+
+    values: tuple[float, ...]
+
+    def __new__(cls, *responses: float, values: tuple[float, ...] = ()) -> Self:
+        found = super().__new__(cls, responses)
+        found.values = values
+        return found
+
+    def __getnewargs__(self) -> tuple[float, ...]:
+        return tuple(self)
+
+    def __repr__(self) -> str:
+        return f"Exploitability(mean={self.mean}, responses={tuple(self)})"
+
+    @property
+    def as_starter(self) -> float:
+        """When the best response starts."""
+        return self[0]
+
+    @property
+    def as_second(self) -> float:
+        """When it sits after the starter."""
+        return self[1]
+
+    @property
+    def gains(self) -> tuple[float, ...]:
+        """What each seat gains by leaving the agent's policy for the best response."""
+        return tuple(best - value for best, value in zip(self, self.values, strict=True))
+
+    @property
+    def nash_conv(self) -> float:
+        """The seats' gains added up."""
+        return sum(self)  # as the values add up to 0
 
     @property
     def mean(self) -> float:
-        """The exploitability: half of NashConv, from 0 for an equilibrium to 1."""
-        return (self.as_starter + self.as_second) / 2
+        """The exploitability: NashConv over the number of seats, from 0 for an equilibrium to 1."""
+        return self.nash_conv / len(self)
 
 
 class SmallGame:
-    """One round of two seats, walked once and kept in memory.
+    """One round, walked once and kept in memory.
 
     Args:
         task: A pocket task's name. With it, the only other setting is `edition`, for other cards.
         max_nodes: A larger tree is refused. Solving needs about 40 bytes for each node.
         threads: By default one for each core. Each works on one mandate at a time.
-        **settings: Those of `Game`. `players` is 2 and `episode` is `round`, and may be left out.
+        **settings: Those of `Game`. `players` is 2 by default, and `episode` is always `round`.
 
     Attributes:
         settings: Keywords that make this game in `Game` or any environment.
@@ -88,7 +122,7 @@ class SmallGame:
         **settings: Any,
     ) -> None:
         self.settings = small_settings(task, **settings)
-        self.edition = self.settings["edition"]
+        self.edition, self._seats = self.settings["edition"], range(self.settings["players"])
         self.threads = cores() if threads is None else whole("threads", threads, 1)
         limit, rest = whole("max_nodes", max_nodes, 1, MOST_NODES), self.settings.copy()
         setup = check_env(rest.pop("players"), rest).setup  # type: ignore[arg-type]
@@ -124,29 +158,32 @@ class SmallGame:
         Raises:
             SettingError: The agent plays at random and does not say with what probabilities.
         """
-        player, responses = to_measure(agent, self.edition, temperature), np.zeros(len(SEATS))
-        draws = whole("draws", draws, 0)
+        player, draws = to_measure(agent, self.edition, temperature), whole("draws", draws, 0)
+        responses, values = np.zeros((2, len(self._seats)))
         for tree, chance in zip(self.trees, self.chances, strict=True):
-            for seat in SEATS:
-                plan = plan_of(player, tree, 1 - seat, draws)
-                responses[seat] += chance * tree.best_response(seat, plan)
-        return Exploitability(*responses.tolist())
+            plans = [plan_of(player, tree, seat, draws) for seat in self._seats]
+            for seat in self._seats:
+                responses[seat] += chance * tree.best_response(seat, plans)
+                values[seat] += chance * tree.value(seat, plans)
+        return Exploitability(*responses.tolist(), values=tuple(values.tolist()))
 
-    def solve(
-        self, tolerance: float | None = None, iterations: int = MAX_ITERATIONS
-    ) -> "Equilibrium":
-        """Approach an equilibrium by CFR+.
+    def solve(self, tolerance: float | None = None, iterations: int | None = None) -> "Equilibrium":
+        """Approach an equilibrium by CFR+. With more than two seats, it may not come near one.
 
         Args:
             tolerance: Stop at this exploitability. By default it is 0.00001, or 0.001 for a game
-                of over 3 million information states.
-            iterations: Stop after so many at the latest.
+                of over 3 million information states or over two seats.
+            iterations: Stop after so many at the latest. By default 100,000, or 2,000 with over
+                two seats.
 
         Returns:
             The equilibrium, with its value and how exploitable it still is.
         """
+        many = len(self._seats) > 2
         if tolerance is None:
-            tolerance = COARSE if self.size.information_states > COARSE_FROM else FINE
+            tolerance = COARSE if many or self.size.information_states > COARSE_FROM else FINE
+        if iterations is None:
+            iterations = WITH_MORE_SEATS if many else MAX_ITERATIONS
         tolerance, iterations = as_tolerance(tolerance), whole("iterations", iterations, 1)
         work = partial(solve_tree, tolerance=tolerance, iterations=iterations)
         return Equilibrium(self, tolerance, in_threads(work, self.trees, self.threads))
@@ -159,11 +196,16 @@ class SmallGame:
 
         Returns:
             The best that was found. A better one may exist.
+
+        Raises:
+            SettingError: The game has more than two seats.
         """
+        if len(self._seats) > 2:
+            raise SettingError("the search for an agent without history needs players=2")
         budget = whole("iterations", iterations, 1)
         parts = in_threads(
             lambda job, check: without_history.search(*job, budget, check),
-            [(tree, seat) for tree in self.trees for seat in SEATS],
+            [(tree, seat) for tree in self.trees for seat in self._seats],
             self.threads,
         )
         return TabularAgent(TabularPolicy.of(*joined(parts), 0, self.edition))
@@ -171,7 +213,7 @@ class SmallGame:
 
 @dataclass(frozen=True, repr=False)
 class Equilibrium:
-    """What `SmallGame.solve` finds. A win is worth 1, and a loss -1."""
+    """What `SmallGame.solve` finds. A win is worth 1, and the others share -1."""
 
     game: SmallGame
     tolerance: float
@@ -184,12 +226,12 @@ class Equilibrium:
 
     @property
     def value(self) -> float:
-        """The starter's, under best play. The error is at most `exploitability`."""
+        """The starter's. With two seats it is that of best play, to within `exploitability`."""
         return self._mean([part.value for part in self.parts])
 
     @property
     def exploitability(self) -> float:
-        """How far it is from an exact equilibrium."""
+        """How far it is from an exact equilibrium: NashConv over the number of seats."""
         return self._mean([part.curve[-1][1] for part in self.parts])
 
     @property
@@ -208,7 +250,7 @@ class Equilibrium:
             return keys, side.firsts[:-1], side.probabilities(plan).astype(np.float32)
 
         pairs = zip(game.trees, self.parts, strict=True)
-        jobs = [(tree, seat, solved.plans[seat]) for tree, solved in pairs for seat in SEATS]
+        jobs = [(tree, *plan) for tree, solved in pairs for plan in enumerate(solved.plans)]
         table = joined(in_threads(part, jobs, game.threads))
         return TabularAgent(TabularPolicy.of(*table, history, game.edition), seed)
 
@@ -226,11 +268,11 @@ def small_settings(task: str | None = None, **settings: Any) -> dict[str, Any]:
         return pocket_named(task).settings(settings.get("edition"))
     rest: Any = {"episode": "round", **settings}
     episodes = check_env(rest.pop("players", 2), rest)
-    if episodes.setup.players != 2 or not episodes.setup.one_round or episodes.points:
-        raise SettingError("exact methods need players=2, episode='round' and reward='win'")
+    if not episodes.setup.one_round or episodes.points:
+        raise SettingError("exact methods need episode='round' and reward='win'")
     if 0 < episodes.max_cycles < MAX_DEPTH:
         raise SettingError("exact methods play every round to its end, so leave out max_cycles")
-    return {"players": 2, **rest, "edition": episodes.setup.edition}
+    return {"players": episodes.setup.players, **rest, "edition": episodes.setup.edition}
 
 
 def as_tolerance(tolerance: Any) -> float:

@@ -18,14 +18,13 @@ from ..reporting.reports import Row
 from ..tournaments.entrants import Entrant
 from .building import MAX_NODES
 from .games import (
-    MAX_ITERATIONS,
     Equilibrium,
     Exploitability,
     SmallGame,
     as_tolerance,
     small_settings,
 )
-from .reports import ExactExploits, Solution
+from .reports import PLACES, ExactExploits, Solution
 from .temperatures import check_used, enter_to_exploit
 
 EDITION_FILE = "edition.toml"
@@ -35,7 +34,7 @@ def solve(
     task: str | None = None,
     *,
     tolerance: float | None = None,
-    iterations: int = MAX_ITERATIONS,
+    iterations: int | None = None,
     max_nodes: int = MAX_NODES,
     out: FilePath | None = None,
     workers: int | None = None,
@@ -66,15 +65,17 @@ def solve(
     """
     settings, runner = small_settings(task, **settings), JobRunner(out, 1, None, False)
     wanted = None if tolerance is None else as_tolerance(tolerance)
-    plan, iterations = {"settings": as_data(settings)}, whole("iterations", iterations, 1)
+    iterations = None if iterations is None else whole("iterations", iterations, 1)
+    plan = {"settings": as_data(settings)}
     game = SmallGame(max_nodes=max_nodes, threads=workers, **settings)
     with runner.claim({"kind": Solution.kind, **plan}):
         if progress:
             print(f"Solving {game.size.information_states:,} information states", file=sys.stderr)
         found = game.solve(wanted, iterations)
         if found.exploitability > found.tolerance:
+            done = max(part.curve[-1][0] for part in found.parts)
             warnings.warn(
-                f"after {iterations:,} iterations the exploitability is still "
+                f"after {done:,} iterations the exploitability is still "
                 f"{found.exploitability:.2g}, not {found.tolerance:.2g}",
                 stacklevel=2,
             )
@@ -109,7 +110,7 @@ def exploit_exactly(
         seed: Seeds the agents.
 
     Returns:
-        For each agent, what a best response expects from each seat, and the mean.
+        For each agent, what a best response expects and gains in each seat, and the mean.
 
     Raises:
         TooLargeError: The tree has more than `max_nodes` nodes.
@@ -131,8 +132,11 @@ def exploit_exactly(
             if progress:
                 print(f"Asking {entrant.name} for its probabilities", file=sys.stderr)
             found = _exploited(game, entrant, sampling["seed"], draws)
-            row = {"agent": entrant.name, "exploitability": found.mean, **found._asdict()}
-            rows.append(row | {"measured": measured})
+            row = {"agent": entrant.name, "exploitability": found.mean}
+            row |= {"nash_conv": found.nash_conv, "measured": measured}
+            for place, best, gain in zip(PLACES, found, found.gains, strict=False):
+                row |= {f"as_{place}": best, f"gain_as_{place}": gain}
+            rows.append(row)
         report = ExactExploits(_about(task, game) | sampling, {"exploitability": rows})
         if runner.out:
             report.save(runner.out)

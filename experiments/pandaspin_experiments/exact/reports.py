@@ -8,7 +8,7 @@ from .temperatures import AS_IT_PLAYS
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-UNITS = "A win is 1 and a loss is -1."
+PLACES = ("starter", "second", "third", "fourth", "fifth")
 
 
 class Solution(Report):
@@ -19,7 +19,7 @@ class Solution(Report):
 
     @property
     def value(self) -> float:
-        """The starter's, under best play."""
+        """The starter's: under best play with two seats, or else under the policy found."""
         return float(self.about["value"])
 
     def as_data(self) -> dict[str, Any]:
@@ -42,11 +42,18 @@ class Solution(Report):
         return figure
 
     def _sections(self) -> list[Section]:
-        about = self.about
+        about, players = self.about, self.about["settings"]["players"]
+        left = about["exploitability"]
+        found = (
+            f"The starter's value is {self.value:z.5f}, to within {left:.2g}."
+            if players == 2
+            else f"With {players} players, CFR+ has no guarantee of reaching an equilibrium. It "
+            f"reached a NashConv of {players * left:.2g}, and under that policy the starter "
+            f"expects {self.value:z.5f}."
+        )
         title = (
             f"{_game_name(about)}: {about['information_states']:,} information states, "
-            f"{about['nodes']:,} nodes. The starter's value is {self.value:z.5f}, to within "
-            f"{about['exploitability']:.2g}. {UNITS}"
+            f"{about['nodes']:,} nodes. {found} {_units(about)}"
         )
         heading = ["mandate and panda", "information states", "value", "iterations"]
         rows = [[*heading, "exploitability", "purified"]]
@@ -82,23 +89,33 @@ class ExactExploits(Report):
         return figure
 
     def _sections(self) -> list[Section]:
-        title = (
-            f"{_game_name(self.about)}: what an exact best response expects. {UNITS} "
-            "The exploitability is the mean of the two seats, which is half of NashConv."
-        )
-        if draws := self.about["draws"]:
-            title += f" Probabilities were estimated from {draws:,} draws, so it is not exact."
-        figures = ("exploitability", "as_starter", "as_second")
+        about, players = self.about, self.about["settings"]["players"]
+        if players == 2:
+            what = f"what an exact best response expects. {_units(about)} The exploitability is "
+            what += "the mean of the two seats, which is half of NashConv."
+            columns = {"as_starter": "response starts", "as_second": "agent starts"}
+        else:
+            what = f"what each seat gains by an exact best response. {_units(about)} NashConv is "
+            what += "their sum, and the exploitability their mean."
+            columns = {"nash_conv": "NashConv"} | {f"gain_as_{p}": p for p in PLACES[:players]}
+        if draws := about["draws"]:
+            what += f" Probabilities were estimated from {draws:,} draws, so it is not exact."
+        columns = {"exploitability": "exploitability"} | columns
         rows = [
-            [row["agent"], row["measured"], *(f"{row[name]:z.6f}" for name in figures)]
+            [row["agent"], row["measured"], *(f"{row[name]:z.6f}" for name in columns)]
             for row in self.tables["exploitability"]
         ]
-        heading = ["agent", "measured", "exploitability", "response starts", "agent starts"]
-        return [Section(title, [heading, *rows])]
+        heading = ["agent", "measured", *columns.values()]
+        return [Section(f"{_game_name(about)}: {what}", [heading, *rows])]
 
     def _upgraded(self, stored_format: int) -> Self:
         rows = [row | {"measured": AS_IT_PLAYS} for row in self.tables["exploitability"]]
         return type(self)(self.about, {"exploitability": rows})
+
+
+def _units(about: dict[str, Any]) -> str:
+    others = about["settings"]["players"] - 1
+    return f"A win is 1 and a loss is -1{f'/{others}' if others > 1 else ''}."
 
 
 def _game_name(about: dict[str, Any]) -> str:

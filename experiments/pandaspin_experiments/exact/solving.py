@@ -7,7 +7,7 @@ import numpy as np
 
 from pandaspin_env.tree.cfr import CFRPlus
 from pandaspin_env.tree.sequences import purify
-from pandaspin_env.tree.trees import Tree
+from pandaspin_env.tree.trees import Side, Tree
 from pandaspin_env.typing import Array
 
 from .threads import Check
@@ -16,7 +16,7 @@ from .threads import Check
 class Solved(NamedTuple):
     plans: list[Array]
     value: float
-    """Midway between the bounds that the two best responses give."""
+    """The starter's. With two seats, midway between the bounds that the best responses give."""
     curve: list[tuple[int, float]]
     """The exploitability after some numbers of iterations. The last is that of `plans`."""
     purified: float
@@ -31,12 +31,12 @@ def solve_tree(tree: Tree, check: Check, tolerance: float, iterations: int) -> S
             solver.iterate()
         responses = solver.best_responses()
         curve.append((solver.iterations, max(fmean(responses), 0.0)))
-    plans, value = solver.averages, (responses[0] - responses[1]) / 2
-    purified = fmean(_against_likeliest(tree, seat, plan) for seat, plan in enumerate(plans))
-    return Solved(plans, value, curve, purified)
+    plans, seats = solver.averages, range(len(tree.sides))
+    value = (responses[0] - responses[1]) / 2 if len(seats) == 2 else tree.value(0, plans)
+    likeliest = list(map(_likeliest, tree.sides, plans))
+    return Solved(plans, value, curve, fmean(tree.best_response(seat, likeliest) for seat in seats))
 
 
-def _against_likeliest(tree: Tree, seat: int, plan: Array) -> float:
-    side, pure = tree.sides[seat], np.zeros(len(plan))
-    purify(side.firsts, plan, pure)
-    return tree.best_response(1 - seat, side.plan(pure))
+def _likeliest(side: Side, plan: Array) -> Array:
+    purify(side.firsts, plan, pure := np.zeros(len(plan)))
+    return side.plan(pure)

@@ -32,16 +32,17 @@ def search(tree: Tree, seat: int, iterations: int, check: Check) -> PolicyArrays
     least, best, weights = np.inf, regrets, regrets[shared]
     for iteration in range(1, iterations + 1):
         check()
-        tree.add_payoffs(seat, other.plan(other_regrets), values)
+        tree.add_payoffs(seat, [other.plan(other_regrets)] * 2, values)
         add_regrets(side.parents, side.firsts, weights, values, -np.inf, new := 0 * weights)
         regrets = np.maximum(regrets + pooled(new), 0)
         plan = side.plan(weights := regrets[shared])
         total += iteration**2 * plan
-        tree.add_payoffs(1 - seat, plan, values)
+        tree.add_payoffs(1 - seat, [plan] * 2, values)
         add_regrets(other.parents, other.firsts, other_regrets, values, 0.0, other_regrets)
         if iteration % MEASURED_EVERY == 0 or iteration == iterations:
             for policy in (regrets, pooled(total)):
-                if (response := tree.best_response(1 - seat, side.plan(policy[shared]))) < least:
+                response = tree.best_response(1 - seat, [side.plan(policy[shared])] * 2)
+                if response < least:
                     least, best = response, policy
     merged = side._replace(parents=side.parents[examples], firsts=firsts)
     return keys, firsts[:-1], merged.probabilities(best).astype(np.float32)

@@ -242,7 +242,6 @@ def test_the_estimate_is_near_the_size(game):
 @pytest.mark.parametrize(
     ("settings", "problem"),
     [
-        (SWAP | {"edition": None, "players": 3}, "need players=2"),
         (SWAP | {"episode": "game"}, "episode='round'"),
         (SWAP | {"reward": "points"}, "reward='win'"),
         (SWAP | {"max_cycles": 3}, "leave out max_cycles"),
