@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pandaspin_agents.neural.checkpoints import FILE_NAME, Checkpoint
+from pandaspin_agents.neural.checkpoints import FILE_NAME, RUN_STATE, Checkpoint
 from pandaspin_agents.neural.network import Network
+from pandaspin_agents.neural.pickled import TRUSTED
 from pandaspin_agents.registry import is_built_in
 from pandaspin_env import SettingError
 from pandaspin_env.formats.arguments import whole
@@ -75,7 +76,9 @@ def _recorded(agent: Any) -> tuple[Origin, dict[int, str]]:
     name = named_agent(agent)[1] if isinstance(agent, str) else agent
     if not isinstance(name, str | os.PathLike) or is_built_in(name):
         return Origin(), {}
-    file = Path(name, FILE_NAME) if Path(name).is_dir() else Path(name)
+    path = Path(os.fspath(name).removeprefix(TRUSTED))
+    path = path.parent if path.name == RUN_STATE else path
+    file = path / FILE_NAME if path.is_dir() else path
     if not (file.suffix == ".safetensors" and file.is_file()):
         return Origin(), {}
     checkpoint, folder = Checkpoint.load(file), file.parent
@@ -88,8 +91,8 @@ def _recorded(agent: Any) -> tuple[Origin, dict[int, str]]:
     of_a_run = file.name in (FILE_NAME, f"agent-{checkpoint.samples}.safetensors")
     if not (of_a_run and (folder / "progress.csv").is_file()):
         return origin, {}
-    agents = agents_of(folder)
-    earlier = {samples: each for samples, each in agents.items() if samples < checkpoint.samples}
+    prefix, kept = TRUSTED * str(name).startswith(TRUSTED), agents_of(folder)
+    earlier = {samples: prefix + kept[samples] for samples in kept if samples < checkpoint.samples}
     facts = _seconds_at(folder, checkpoint.samples) | _from_options(folder)
     return origin._replace(samples=checkpoint.samples, **facts), earlier
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pandaspin_agents import make
 from pandaspin_agents.adapters.loading import forget_edited, load_module
-from pandaspin_agents.neural.checkpoints import Checkpoint
+from pandaspin_agents.neural.checkpoints import RUN_STATE
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown
 
@@ -50,15 +51,17 @@ def trainer_inputs(options: TrainOptions) -> dict[str, str]:
     if not (place := options.trainer_place):
         return {"trainers": trainer_fingerprint()}
     forget_edited()
-    function = options.algo_name.partition("(")[0].rpartition(":")[2]
+    function = options.algo_name.rpartition(":")[2]
     own = getattr(load_module(place, f"trainer {shown(options.algo)}"), function, None)
     return {"trainers": trainer_fingerprint(), "own": contents_of(own).fingerprint}
 
 
 def sample_training(options: TrainOptions) -> dict[str, str]:
     """A job's BEHAVIOUR for a trainer: a hash of the weights after a few tiny updates."""
-    with trained(replace(options, **SAMPLE_RUN)) as agent:
-        weights = contents_of(Checkpoint.load(agent)).fingerprint
+    # The brackets may hold sizes, which must give way to the sample's.
+    filled = replace(options.filled(), algo=options.algo_name)
+    with trained(replace(filled, **SAMPLE_RUN)) as agent:
+        weights = contents_of(make(agent, 0, filled.game_settings()["edition"])).fingerprint
     # Another processor may round differently, so only the same machine's hash is compared.
     return {f"training on {digest(platform.node())}": weights}
 
@@ -79,7 +82,7 @@ def run_files(options: TrainOptions) -> dict[str, Any]:
     """Train, and give what the run's folder holds, less its logs and what only resuming needs."""
     with trained(options) as agent:
         files = filter(Path.is_file, sorted(agent.parent.glob("[!.]*")))
-        wanted = (file for file in files if file == agent or file.suffix != ".pt")
+        wanted = (file for file in files if file.name != RUN_STATE)
         return {"files": packed({file.name: file.read_bytes() for file in wanted})}
 
 

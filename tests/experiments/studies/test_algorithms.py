@@ -17,6 +17,7 @@ from pandaspin_experiments.studies import (
     suite,
     training_jobs,
 )
+from pandaspin_experiments.studies.training_jobs import sample_training, training
 from pandaspin_experiments.training import train
 from support.training import blank_curve  # noqa: F401
 
@@ -90,3 +91,42 @@ def test_a_study_refuses_a_mistake_before_it_makes_a_folder(arguments, message, 
     with pytest.raises(SettingError, match=message):
         study_algorithms(**arguments, out=tmp_path / "study")
     assert not list(tmp_path.iterdir())
+
+
+OWN = """
+from torch import nn, optim
+from pandaspin_agents import make
+from pandaspin_env.constants import ACTIONS, OBSERVATION_SIZE
+
+class Tanh(nn.Sequential):
+    pass
+
+def train(run, step=1.0):
+    with run.seeded():
+        model = Tanh(nn.Linear(OBSERVATION_SIZE, 4), nn.Tanh(), nn.Linear(4, ACTIONS))
+    run.attach(model, [optim.SGD(model.parameters())], lambda: make(model))
+    while run.going():
+        run.descend(-step * model[-1].bias[0])
+        run.count(128)
+"""
+
+
+def test_a_trainer_with_its_own_options_and_network_is_studied_and_kept(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(training_jobs, "training", training)
+    monkeypatch.setattr(training_jobs, "sample_training", sample_training)
+    (tmp_path / "studied.py").write_text(OWN)
+    names = ["studied.py:train(step=0.5, games=8)", "studied.py:train(step=-1)"]
+    options = {"tasks": ["small-v0"], "algorithms": names, "out": "out", "progress": True}
+    first, again = (study_algorithms(128, 1, workers=1, **options) for _ in range(2))
+    assert first == again
+    assert "2 of 2 jobs are already done" in capsys.readouterr().err
+    assert {(row["method"], row["samples"]) for row in first.tables["runs"]} == {
+        (name, 128) for name in names
+    }
+    folder = min(tmp_path.glob("out/agents/*0.5*"))
+    for name in (folder, folder / "trainer.pt", f"pickle:{folder}"):
+        report = compare({"mine": name}, "small-v0", workers=1)
+        assert report.scores["mine", "greedy"] == first.scores[names[0], "small-v0", "greedy"]
+        assert [row["samples"] for row in report.tables["curves"]] == [0, 128]
