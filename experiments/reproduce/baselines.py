@@ -24,16 +24,16 @@ from pandaspin_agents import EditionWarning
 from pandaspin_experiments import storage
 from pandaspin_experiments.bench.run import processor
 from pandaspin_experiments.exact import POCKETS, SmallGame
+from pandaspin_experiments.exact.temperatures import AS_IT_PLAYS
 from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.studies import Comparison, Trained, compare, training_jobs
+from pandaspin_experiments.studies.algorithms import CURVE_POINTS, task_training
 from pandaspin_experiments.studies.comparison import BASELINES
-from pandaspin_experiments.studies.comparison_report import BASELINE, EXPLOITABILITY, REFERENCE
+from pandaspin_experiments.studies.comparison_report import BASELINE, REFERENCE
 from pandaspin_experiments.studies.suite import HELD_OUT, TASKS
 from pandaspin_experiments.training import train
-from pandaspin_experiments.training.algorithm import SELF
 
 ROOT, RUNS = Path(__file__).parents[2], Path("runs/reproduce/baselines")
-POINTS = 4  # of a curve, after the one at the start
 REFERENCES = ("greedy", "heuristic", "ppo", "master")
 PROCESSORS = {"AMD EPYC (family 25, model 1)": "AMD EPYC (Zen 3)"}
 # What tells a network a blue side that is not yet face up, or what the mandate does.
@@ -85,13 +85,12 @@ def trained(task, name, samples, seed):
     if callable(method):
         earlier, began = {}, time.process_time()
         for done, agent in method(task, samples, seed):
-            if samples > done >= len(earlier) * samples / POINTS:
+            if samples > done >= len(earlier) * samples / CURVE_POINTS:
                 earlier[done] = copy.deepcopy(agent)
         return Trained(agent, done, time.process_time() - began, earlier)
     out = RUNS / f"{task}-{samples}" / f"{name}-{seed}"
-    budget = {"samples": samples, "evaluations": POINTS, "keep": True, "opponents": (SELF,)}
     place = {"out": out, "resume": (out / "trainer.pt").exists(), "device": "cpu", "seed": seed}
-    options = training_jobs.training(TASKS[task].settings, **budget, **place, **method)
+    options = task_training(task, None, samples=samples, **place, **method)
     training_jobs.sample_training(replace(options, resume=False))  # loads the compiled code
     return train(options)
 
@@ -112,7 +111,7 @@ def ship(task, report, seed, kind):
         before = shipped(task)
         runs, curves = (
             [row for row in before.tables[name] if (row["method"], row["seed"]) != key]
-            for name in Comparison.table_names
+            for name in ("runs", "curves")
         )
         here, own = PROCESSORS.get(processor(), processor()), {"seed": seed, "kind": kind}
         hardware = before.about["hardware"] if any(row["seconds"] for row in runs) else here
@@ -121,7 +120,8 @@ def ship(task, report, seed, kind):
             own["seconds"] = seconds.get(same(report.tables["runs"][0] | own))
         runs += [row | own for row in report.tables["runs"]]
         curves += [row | {"seed": seed} for row in report.tables["curves"]]
-        merged = Comparison(report.about | {"hardware": hardware}, {"runs": runs, "curves": curves})
+        timed = {"hardware": hardware if any(row["seconds"] for row in runs) else None}
+        merged = Comparison(report.about | timed, {"runs": runs, "curves": curves})
         storage.write_json(BASELINES / f"{task}.json", merged.as_data())
     print(key, [f"{row['value'].mean:.3f}" for row in report.tables["runs"]], flush=True)
 
@@ -131,7 +131,7 @@ def add_references(task):
         ship(task, report := compare({name: name}, task, baselines=False, workers=1), 0, REFERENCE)
     if task in POCKETS:
         floor = Estimate(*[SmallGame(task).solve(0.0001).exploitability] * 3)
-        row = report.tables["runs"][0] | {"method": "CFR+", "score": EXPLOITABILITY, "value": floor}
+        row = report.tables["runs"][0] | {"method": "CFR+", "value": floor, "measured": AS_IT_PLAYS}
         ship(task, Comparison(report.about, {"runs": [row], "curves": []}), 0, REFERENCE)
 
 

@@ -22,10 +22,10 @@ from pandaspin_experiments.exact import POCKETS, SmallGame
 from pandaspin_experiments.reporting.provenance import versions
 
 TASKS, SPEED = Path("results/exact.json"), Path("results/exact-speed.json")
-SMALLEST, *_, LARGEST = POCKETS
+SMALLEST, LARGEST = "pocket-small-v0", "pocket-large-v0"
 AGENTS = [name for name in LADDER if name != "grandmaster"]  # that one would take hours
 ROUNDS = 20_000
-ITERATIONS_WITHOUT_HISTORY = dict(zip(POCKETS, (200, 150, 60), strict=True))
+ITERATIONS_WITHOUT_HISTORY = {SMALLEST: 200, "pocket-medium-v0": 150, LARGEST: 60}
 DRAWS, SLOW_DRAWS = {"search": 32}, 2
 
 
@@ -61,7 +61,8 @@ def measure_task(task):
     figures |= game.size._asdict() | usage(game, found.agent(seed=0))
     del found
     agents = {name: exploited(game, name, task) for name in AGENTS}
-    least = game.exploitability(game.best_without_history(ITERATIONS_WITHOUT_HISTORY[task])).mean
+    iterations = ITERATIONS_WITHOUT_HISTORY.get(task)  # the search needs two seats
+    least = iterations and game.exploitability(game.best_without_history(iterations)).mean
     return figures | {"agents": agents, "without_history": least, "versions": versions()}
 
 

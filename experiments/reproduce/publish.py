@@ -149,7 +149,11 @@ def exploited(file):
 
     names = next(iter(json.loads(file.read_text(encoding="utf-8"))["tasks"].values()))["agents"]
     rows = {f"`{name}`": partial(shown, name) for name in names}
-    return by_task(file, rows | {"Best found without history": "{without_history:z.4f}".format_map})
+    return by_task(file, rows | {"Best found without history": without_history})
+
+
+def without_history(task):
+    return "" if task["without_history"] is None else f"{task['without_history']:z.4f}"
 
 
 def steps(file):

@@ -101,6 +101,7 @@ baselines() {
         python experiments/reproduce/baselines.py "$task" "$(sized $samples)" 5
         python experiments/reproduce/baselines.py "$task" 0 0
     done
+    python experiments/reproduce/baselines.py pocket-three-v0 0 0
 }
 
 tournament() {

@@ -23,6 +23,7 @@ WARM_UP = 2  # iterations, so that the best responses have a policy to answer
 LABELS = {
     "cfr": "pandaspin, CFR+",
     "response": "pandaspin, best responses",
+    "three_response": "pandaspin, best responses at 3 seats",
     "openspiel_cfr": "OpenSpiel, CFR+",
     "openspiel_response": "OpenSpiel, best responses",
     "liteefg_cfr": "LiteEFG, CFR+",
@@ -41,7 +42,7 @@ def workloads() -> dict[str, Callable[[], Workload]]:
         prefix + name: partial(_workload, solver, name == "cfr")
         for prefix, solver in shared.items()
         for name in ("cfr", "response")
-    }
+    } | {"three_response": partial(_workload, partial(_ours, "pocket-three-v0"), False)}
 
 
 def _workload(solver: Callable[[], Solver], iterates: bool) -> Workload:
@@ -56,8 +57,8 @@ def _workload(solver: Callable[[], Solver], iterates: bool) -> Workload:
     return work
 
 
-def _ours() -> Solver:
-    (tree,) = SmallGame("pocket-small-v0").trees
+def _ours(task: str = "pocket-small-v0") -> Solver:
+    (tree,) = SmallGame(task).trees
     solver = CFRPlus(tree)
     return tree.nodes, solver.iterate, solver.best_responses
 

@@ -11,13 +11,14 @@ from pandaspin_env.typing import FilePath
 
 
 class Pocket(NamedTuple):
-    """One round of two seats, with a few cards."""
+    """One round, with a few cards."""
 
     name: str
     deck: str
     mandate: tuple[str, ...]
     panda: str = "hungry"
     hand_size: int = 3
+    players: int = 2
 
     def edition(self, cards: Edition | FilePath | None = None) -> Edition:
         """The task's deck and hand size, with the cards of an edition: by default the house's."""
@@ -28,7 +29,7 @@ class Pocket(NamedTuple):
     def settings(self, cards: Edition | FilePath | None = None) -> dict[str, Any]:
         """Keywords for `Game` or any environment."""
         chosen = {"mandate": self.mandate, "panda": self.panda, "edition": self.edition(cards)}
-        return {"players": 2, "episode": "round", **chosen}
+        return {"players": self.players, "episode": "round", **chosen}
 
 
 POCKETS: Mapping[str, Pocket] = MappingProxyType(
@@ -49,6 +50,13 @@ POCKETS: Mapping[str, Pocket] = MappingProxyType(
                 "pocket-large-v0",
                 "wood-7 wood-10 wood-Q wood-K metal-7 metal-10 metal-J metal-Q metal-K",
                 ("ox", "tiger", "rabbit", "dragon", "goat"),
+            ),
+            Pocket(
+                "pocket-three-v0",
+                "fire-3 fire-6 fire-7 fire-8 metal-3 metal-7 metal-8",
+                ("goat",),
+                hand_size=2,
+                players=3,
             ),
         )
     }

@@ -20,6 +20,7 @@ from ..exact.temperatures import check_used
 from ..jobs.runner import Job, JobRunner
 from ..reporting.provenance import as_data, versions
 from ..tournaments.entrants import enter_all
+from ..training import TrainOptions
 from ..training.algorithm import ALGORITHMS, SELF
 from . import training_jobs
 from .algorithms_report import AlgorithmStudy
@@ -108,19 +109,19 @@ def study_algorithms(
     return report
 
 
+def task_training(task: str, cards: Edition | None, **options: Any) -> TrainOptions:
+    """The options of a run in self-play on a task, which keeps the agents for its curve."""
+    game = {"task": task} if task in POCKETS else TASKS[task].settings
+    usual = {"opponents": (SELF,), "evaluations": CURVE_POINTS, "keep": True}
+    return training_jobs.training(
+        {**game, "edition": TASKS[task].edition(cards)}, **usual | options
+    )
+
+
 def _training_job(
     runner: JobRunner, task: str, algo: str, seed: int, cards: Edition, **budget: Any
 ) -> Job:
-    game = {"task": task} if task in POCKETS else TASKS[task].settings
-    options = training_jobs.training(
-        {**game, "edition": TASKS[task].edition(cards)},
-        algo=algo,
-        seed=seed,
-        opponents=(SELF,),
-        evaluations=CURVE_POINTS,
-        keep=True,
-        **budget,
-    )
+    options = task_training(task, cards, algo=algo, seed=seed, **budget)
     inputs = {"task": task, "method": algo, "seed": seed, **training_jobs.trainer_inputs(options)}
     work = partial(training_jobs.run_files, options)
     return runner.long_job(inputs, work, (algo,), partial(training_jobs.sample_training, options))

@@ -4,6 +4,7 @@ import json
 import math
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
@@ -170,6 +171,11 @@ class TrainOptions(GameOptions):
     quiet: bool = False
     """Print nothing."""
 
+    def __post_init__(self) -> None:
+        if self.task is not None and self.players == GameOptions.players:
+            with suppress(SettingError):  # `check` names an unknown task
+                object.__setattr__(self, "players", pocket_named(self.task).players)
+
     @property
     def algorithm(self) -> Algorithm:
         """The trainer that `algo` names. Asking for it imports its module."""
@@ -266,11 +272,12 @@ class TrainOptions(GameOptions):
         if self.lookahead and self.opponents and SELF not in self.opponents:
             raise SettingError("lookahead is for self-play: leave it out, or add the opponent self")
         if self.exact and self.mixed:
-            raise SettingError("exact needs two players, so it does not go with mixed")
+            raise SettingError("exact needs one number of players, so it does not go with mixed")
         if self.task is not None:
-            pocket_named(self.task)
+            own = pocket_named(self.task).settings()
             for name in FIXED_BY_A_TASK:
-                if (getattr(self, name) or None) != (getattr(TrainOptions, name) or None):
+                value, default = getattr(self, name) or None, getattr(TrainOptions, name) or None
+                if value not in (default, own.get(name, default)):
                     raise SettingError(f"a task has its own settings, so leave out {name}")
         for entry in self.editions:
             random_seeds(entry)

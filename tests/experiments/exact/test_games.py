@@ -369,6 +369,7 @@ def test_the_pocket_tasks_are_those_that_were_measured():
         "pocket-small-v0": ("dd85f3ef1d0b", 1),
         "pocket-medium-v0": ("c032a6aa00ab", 1),
         "pocket-large-v0": ("117343d258a6", 5),
+        "pocket-three-v0": ("92cc73f2f254", 1),
     }
     results = json.loads((Path(__file__).parents[3] / "results" / "exact.json").read_text())
     measured, game = results["tasks"]["pocket-small-v0"], SmallGame("pocket-small-v0")

@@ -1,6 +1,7 @@
 """Exact answers for three seats and more."""
 
 import copy
+import json
 
 import pyspiel
 import pytest
@@ -9,8 +10,11 @@ from open_spiel.python.algorithms import exploitability
 from pandaspin_agents import Mixture, make
 from pandaspin_env import SettingError
 from pandaspin_env.envs.openspiel import AgentPolicy
+from pandaspin_experiments.cli import main
 from pandaspin_experiments.exact import SmallGame, TooLargeError, exploit_exactly, solve
+from pandaspin_experiments.training import train
 from support.designing import with_deck
+from support.training import blank_curve, state, tiny  # noqa: F401
 
 SWAPS = ["fire-6", "wood-6", "wood-7", "wood-element"]
 DRAWS = ["fire-J", "wood-J", "wood-K", "fire-K"]
@@ -61,3 +65,11 @@ def test_what_cannot_be_done_is_refused():
         SmallGame(players=3)
     with pytest.raises(SettingError, match="needs players=2"):
         SmallGame(**THREE).best_without_history()
+
+
+def test_a_run_on_the_task_has_its_three_seats_and_resumes(tmp_path):
+    options = tiny(tmp_path, task="pocket-three-v0", evaluate=("greedy",), eval_deals=2)
+    train(options)
+    assert main(["train", "--resume", "--out", str(tmp_path), "--samples", "384"]) == 0
+    assert state(tmp_path)["rows"][0]["games"] == 2 * 3
+    assert len(json.loads((tmp_path / "sample-game.json").read_text())["agents"]) == 3

@@ -107,7 +107,7 @@ def test_shipped_baselines_have_references_and_learners_with_budgets(file):
 def test_a_tasks_baselines_share_one_budget(file):
     runs = compare(task=file.stem).tables["runs"]
     budgets = [row["samples"] for row in runs if row["kind"] == "baseline"]
-    assert max(budgets) / min(budgets) < 1.05
+    assert not budgets or max(budgets) / min(budgets) < 1.05
 
 
 @pytest.mark.parametrize("task", ["two-player-v1", "four-player-v1", "unseen-cards-v0"])
