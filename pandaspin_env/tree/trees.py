@@ -1,6 +1,5 @@
 """One round as plain arrays: building it, looking into it, and best responses."""
 
-import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -151,14 +150,11 @@ class Walk:
         return Tree(self._root, tuple(sides), by_winner(chances), wins, *rest)
 
 
-def sample_nodes(root: Node, rng: random.Random) -> float:
-    """One unbiased guess at `Tree.nodes`, from one random path (Knuth, 1975)."""
-    node, width, total = root, 1.0, 0.0
-    while branches := node.branches():
-        total += width * (len(branches) > 1)
-        width *= len(branches)
-        node = node.child(rng.choice(branches))
-    return total + width
+def sample_nodes(root: Node, paths: int, rng: np.random.Generator) -> Array:
+    """Unbiased guesses at `Tree.nodes`, each from one random path."""
+    stream, guesses = rng.integers(2**63, size=1, dtype=np.uint64), np.empty(paths)
+    walk.guess_sizes(root.edition.packed, *_path_from(root), stream, guesses)
+    return guesses
 
 
 def _path_from(root: Node) -> tuple[Bytes, Bytes]:

@@ -5,7 +5,7 @@ import numpy as np
 from ..engine.encoding.history import EVENT_SIZE, Event
 from ..engine.encoding.observation import Observation
 from ..engine.encoding.observe import observe
-from ..engine.jit.chance import scramble
+from ..engine.jit.chance import below, scramble
 from ..engine.jit.compiler import entry, kernel
 from ..engine.jit.layout import Record, array
 from ..engine.jit.primitives import blank, copy_record, opened, signed, unsigned
@@ -196,6 +196,23 @@ def link_path(frames: Bytes, progress: Progress, links: Bytes) -> int:
         frame.link = progress.links
         progress.links += 1
     return opened(frames[progress.depth], Frame).link
+
+
+@entry
+def guess_sizes(packed: Bytes, points: Bytes, events: Bytes, stream: Array, guesses: Array) -> None:
+    """Each is an unbiased guess at the nodes under `points[0]`, from a random path (Knuth 1975)."""
+    edition, spare, point = opened(packed, PackedEdition), blank(Point), opened(points[1], Point)
+    for path in range(len(guesses)):
+        copy_record(opened(points[0], Point), point)
+        width, total = 1.0, 0.0
+        for _ in range(MAX_DEPTH):
+            if point.question == Question.OVER:
+                break
+            branches = count_branches(point)
+            total += width * (branches > 1)
+            width *= branches
+            follow(point, edition, nth_branch(point, below(stream, branches)), events, spare)
+        guesses[path] = total + width
 
 
 @entry

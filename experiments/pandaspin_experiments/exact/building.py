@@ -1,7 +1,6 @@
 """From a game's settings to its trees, unless they would be too large."""
 
-import random
-from statistics import fmean
+import numpy as np
 
 from pandaspin_env import SettingError
 from pandaspin_env.game.settings import Setup
@@ -12,8 +11,9 @@ from .threads import Check, in_threads
 
 MAX_NODES = 100_000_000
 MOST_NODES = 1_000_000_000  # so that int32 can number the sequences
-PATHS = (5, 100, 1000)  # the estimate stops after any of these, if its answer is clear
+PATHS = (200, 10_000, 100_000)  # the estimate stops after any of these, if its answer is clear
 CLEAR = 100  # times the limit, or that much below it
+ERRORS = 3  # standard errors
 
 
 class TooLargeError(SettingError):
@@ -30,9 +30,7 @@ def build(setup: Setup, max_nodes: int, threads: int) -> tuple[list[Tree], list[
         mandates = start.mandates()
         roots += [start.next_round(mandate) for mandate in mandates]
         chances += [1 / len(setups) / len(mandates)] * len(mandates)
-    # The estimate can be some times too high, so a game near the limit is walked to find out.
-    if (estimate := estimate_nodes(roots, max_nodes)) > 2 * max_nodes:
-        raise _too_large(f"about {estimate:.0e}", max_nodes)
+    check_size(roots, max_nodes)
     walked = dict.fromkeys(roots, 0)
 
     def walk_from(root: Node, check: Check) -> Tree:
@@ -46,15 +44,22 @@ def build(setup: Setup, max_nodes: int, threads: int) -> tuple[list[Tree], list[
     return in_threads(walk_from, roots, threads), chances
 
 
-def estimate_nodes(roots: list[Node], limit: int) -> float:
-    """The nodes of all the trees, from random paths. It is more often too low than too high."""
-    rng, samples = random.Random(0), list[float]()
+def check_size(roots: list[Node], limit: int) -> None:
+    """Refuse trees that are surely too large. Those near the limit are walked to find out."""
+    rng = np.random.default_rng(0)
     for paths in PATHS:
-        samples += [sample_nodes(rng.choice(roots), rng) for _ in range(paths - len(samples))]
-        estimate = fmean(samples) * len(roots)
-        if estimate > limit * CLEAR or (paths > PATHS[0] and estimate < limit / CLEAR):
-            break
-    return estimate
+        guesses = sum(sample_nodes(root, -(-paths // len(roots)), rng) for root in roots)
+        estimate = float(np.mean(guesses))
+        if estimate > limit * CLEAR:
+            raise _too_large(f"about {estimate:.0e}", limit)
+        if estimate < limit / CLEAR:
+            return
+        if paths > PATHS[0]:
+            error = ERRORS * float(np.std(guesses) / np.sqrt(np.size(guesses)))
+            if estimate - error > limit:
+                raise _too_large(f"about {estimate:.1e}", limit)
+            if estimate + error < limit / 2:  # rare large subtrees are missed, so it errs low
+                return
 
 
 def _too_large(nodes: str, max_nodes: int) -> TooLargeError:

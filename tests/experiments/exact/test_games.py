@@ -223,20 +223,26 @@ def test_an_agent_with_no_true_probabilities_is_refused(game, agent, problem):
 @pytest.mark.parametrize("settings", [{}, {"edition": with_deck(TWELVE, 4)}])
 def test_a_large_game_is_refused_before_any_walk(settings, monkeypatch):
     monkeypatch.delattr(building, "Walk")
-    with pytest.raises(TooLargeError, match=r"about \de\+\d+ nodes"):
+    with pytest.raises(TooLargeError, match=r"about [\d.]+e\+\d+ nodes"):
         SmallGame(**settings)
 
 
 def test_the_limit_holds_where_the_estimate_is_too_low(game, monkeypatch):
-    monkeypatch.setattr(building, "estimate_nodes", lambda *_: 1)
+    monkeypatch.setattr(building, "check_size", lambda *_: None)
     with pytest.raises(TooLargeError, match="over 5,000 nodes"):
         SmallGame(**SWAP, max_nodes=5000)
 
 
 def test_the_estimate_is_near_the_size(game):
-    rng = random.Random(0)
-    guesses = [trees.sample_nodes(game.trees[0].root, rng) for _ in range(500)]
-    assert np.mean(guesses) == pytest.approx(game.size.nodes, rel=0.3)
+    guesses = trees.sample_nodes(game.trees[0].root, 20_000, np.random.default_rng(0))
+    assert guesses.mean() == pytest.approx(game.size.nodes, rel=0.05)
+
+
+def test_a_game_just_past_the_limit_is_refused_with_no_walk(game, monkeypatch):
+    assert SmallGame(**SWAP, max_nodes=game.size.nodes).size == game.size
+    monkeypatch.delattr(building, "Walk")
+    with pytest.raises(TooLargeError, match="about"):
+        SmallGame(**SWAP, max_nodes=int(game.size.nodes / 1.2))
 
 
 @pytest.mark.parametrize(
