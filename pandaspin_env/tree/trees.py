@@ -109,7 +109,11 @@ class Walk:
         self._root, self._progress = root, opened(Progress.zeros(), Progress)
         self._progress.sequences[:], self._progress.links = 1, 1
         self._states, self._links = StateRow.zeros(0), Link.zeros(1)
-        self._losses = [np.zeros(0), np.zeros(0, np.int8), np.zeros((0, root.players), np.int32)]
+        self._losses: list[Array] = [
+            np.zeros(0),
+            np.zeros(0, np.int8),
+            np.zeros((0, root.players), np.int32),
+        ]
 
     def __iter__(self) -> Iterator[int]:
         progress, slots = self._progress, np.zeros(0, np.int32)

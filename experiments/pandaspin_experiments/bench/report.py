@@ -54,9 +54,6 @@ RATIOS = (
     Ratio("Moves described in one step of OpenSpiel Dou Dizhu", "moves", "openspiel"),
     Ratio("CFR+ over OpenSpiel's, for each node", "cfr", "openspiel_cfr"),
     Ratio("Best responses over OpenSpiel's, for each node", "response", "openspiel_response"),
-    Ratio(
-        "Best responses at 3 seats over 2, for each node", "three_response", "response", "{:.2f}"
-    ),
     Ratio("CFR+ over LiteEFG's, for each node", "cfr", "liteefg_cfr"),
     Ratio("Best responses over LiteEFG's, for each node", "response", "liteefg_response"),
     Ratio("Bytes a game, output buffers included", "bytes", 1, "{:,.0f}"),

@@ -14,7 +14,7 @@ from .markup import printable
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-LONGEST_LABEL = 32
+LONGEST_LABEL = 40
 
 
 class Picture(Figure):

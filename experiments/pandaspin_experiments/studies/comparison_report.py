@@ -13,6 +13,7 @@ from pandaspin_env.errors import unknown
 from ..reporting.estimates import Estimate
 from ..reporting.over_runs import improvement, interquartile_mean
 from ..reporting.reports import PaperReport, Row, Section
+from ..tournaments.matches import FORFEITS
 from .trained import CPU, WALL
 
 if TYPE_CHECKING:
@@ -164,17 +165,25 @@ def plot_together(comparisons: Iterable[Comparison]) -> "Figure":
     from ..reporting.learning_curves import Panel, draw
 
     def panel(report: Comparison) -> Panel:
-        names, headline = report._ranked, report.about["headline"]
+        names = {name: _plot_name(name, report._runs(name)) for name in report._ranked}
+        headline = report.about["headline"]
         return Panel(
             report.about["task"],
             headline if report._exact else f"win rate: {headline}",
             not report._exact,
-            {name: report.scores[name, headline] for name in names},
-            {name: curve for name in names if (curve := report._curve(name))},
-            set(filter(report._is_yours, names)),
+            {names[name]: report.scores[name, headline] for name in names},
+            {names[name]: curve for name in names if (curve := report._curve(name))},
+            {names[name] for name in names if report._is_yours(name)},
         )
 
     return draw(list(map(panel, comparisons)))
+
+
+def _plot_name(method: str, runs: list[Row]) -> str:
+    """A picture is often shown without its table, so it carries the notes that matter most."""
+    notes = _different(runs, "network") + [f"from {w}" for w in _different(runs, "start_from")]
+    notes += ["forfeits"] * any(FORFEITS in each for each in _different(runs, "incidents"))
+    return f"{method} ({', '.join(notes)})" if notes else method
 
 
 def _different(runs: list[Row], name: str) -> list[str]:

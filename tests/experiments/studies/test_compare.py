@@ -63,6 +63,7 @@ def test_a_row_says_where_its_run_began_and_whom_it_played(run, tmp_path):
     report = small({"run": run, "file": alone})
     assert cells(report, "run")["notes"] == "began from master; trained against heuristic"
     assert cells(report, "file")["notes"] == "began from master"
+    assert " run (from master)" in [text.get_text() for text in report.plot().legends[0].texts]
 
 
 @pytest.mark.usefixtures("few_deals")
