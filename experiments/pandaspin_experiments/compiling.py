@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import as_completed
 from contextlib import redirect_stderr
 from functools import partial
+from importlib.util import find_spec
 from time import perf_counter
 
 import numpy as np
@@ -14,8 +15,11 @@ from loky import ProcessPoolExecutor
 from numba.core import event
 
 import pandaspin_agents
+from pandaspin_agents.compiled.rollouts.afterstates import afterstates
 from pandaspin_env import BatchEnv, Game, describe_moves, pandaspin_v0
 from pandaspin_env.envs.threads import cores
+from pandaspin_env.game.settings import check_game
+from pandaspin_env.tree.nodes import Node
 
 Work = Callable[[], object]
 
@@ -35,7 +39,7 @@ def use_agent(source: str) -> None:
     """Let a new instance of an agent make some moves, and value a position."""
     agent, game = pandaspin_agents.make(source, 0), Game(2, seed=0)
     agent.assess(game.observe(game.to_move or 0))
-    for _ in range(3):
+    for _ in range(2):
         game.play(agent.choose(game))
 
 
@@ -54,10 +58,23 @@ def _use_agents(*sources: str) -> None:
 
 
 def _use_small_games() -> None:
-    from .exact import SmallGame
+    from .exact import SmallGame  # here, as a command that only plays has no use for it
 
     game = SmallGame("pocket-small-v0", threads=1)
     game.exploitability("random"), game.solve(iterations=2).purified
+    root = Node.roots(check_game(**game.settings))[0]  # as OpenSpiel walks a game
+    root.next_round(root.mandates()[0]).chances()
+
+
+def _use_training() -> None:
+    batch = BatchEnv(2, seed=0, threads=1)
+    batch.reset()
+    moves = batch.moves()
+    afterstates(batch.state(), moves.counts.astype(np.int64), moves.actions, batch.edition, 0)
+    if find_spec("torch"):
+        from pandaspin_agents.nn import MoveNet
+
+        MoveNet().scores(moves).sum().backward()
 
 
 _SCRIPTED = ("greedy", "heuristic", "search")
@@ -70,6 +87,7 @@ STAGES: tuple[dict[str, Work], ...] = (
         "the scripted agents": partial(_use_agents, *_SCRIPTED),
         "the exact solver": _use_small_games,
     },
+    {"training": _use_training},
 )
 
 

@@ -62,6 +62,7 @@ RATIOS = (
     Ratio("Microseconds for `Game.copy()`", 1e6, "copy"),
     Ratio("Microseconds for `Game.determinize()`", 1e6, "determinize"),
     Ratio("MaskablePPO's time in the games and `greedy`", "training", 1, "{:.1%}"),
+    Ratio("Seconds to the README's first finished game, compiling", "first_game", 1),
     Ratio("Seconds to the first step, compiling", "first_start", 1),
     Ratio("Seconds to the first step, later", "later_start", 1),
 )

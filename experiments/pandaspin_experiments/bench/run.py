@@ -17,7 +17,7 @@ from pandaspin_env.extras import MissingExtraError, require
 from ..training.algorithm import ALGORITHMS
 from . import exact, ours, peers
 from .report import FEW, MANY, MOVE_RATES, PGX_GAMES, RATES, USUAL
-from .start import start_seconds
+from .start import FIRST_GAME, FIRST_STEPS, start_seconds
 from .strength import strength
 from .timing import Workload, by_turns
 
@@ -51,8 +51,9 @@ def run(
         trained = {algo: strength(algo, minutes, edition) for algo in ALGORITHMS}
     if "start" in parts:
         _say("Starting new processes, the first with nothing compiled")
-        first, *later = start_seconds(REPEATS)
+        first, *later = start_seconds(FIRST_STEPS, REPEATS)
         measured |= {"first_start": [first], "later_start": later}
+        measured["first_game"] = start_seconds(FIRST_GAME, 0)
 
     about = {
         "processor": processor(),

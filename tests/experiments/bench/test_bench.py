@@ -15,7 +15,7 @@ from pandaspin_experiments.cli import main
 from pandaspin_experiments.studies.training_jobs import training as training_of
 from pandaspin_experiments.training import TrainOptions
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 ABOUT = {"processor": "A chip", "cores": 2, "versions": {"python": "3.11"}}
 
 
@@ -99,17 +99,27 @@ def test_each_trainers_strength_is_reported_for_its_time(monkeypatch):
     assert ours > untrained  # one begins with the heuristic's ratings
 
 
-def test_the_first_start_has_an_empty_cache_and_later_ones_share_it(monkeypatch):
+def test_the_first_start_has_an_empty_cache_and_later_ones_share_it():
     script = "import os; os.mkdir(os.environ['NUMBA_CACHE_DIR'] + '/compiled')"
-    monkeypatch.setattr(start, "FIRST_STEPS", script)
-    assert len(start.start_seconds(0)) == 1
+    assert len(start.start_seconds(script, 0)) == 1
     with pytest.raises(start.subprocess.CalledProcessError):
-        start.start_seconds(1)
+        start.start_seconds(script, 1)
 
 
 @pytest.mark.parametrize(
     "mistake",
-    ["--rounds 0", "--seconds nan", "--minutes 0", "--parts", "--out .", "--edition nowhere.toml"],
+    [
+        "--rounds 0",
+        "--seconds nan",
+        "--minutes 0",
+        "--parts",
+        "--out .",
+        "--edition nowhere.toml",
+        "--minutes 2 --parts ours",
+        "--rounds 9 --parts start",
+        "--edition a.toml --parts peers",
+        f"--out {__file__}",
+    ],
 )
 def test_a_mistake_is_named_before_anything_is_measured(mistake, capsys):
     assert main(["bench", *mistake.split()]) == 2
@@ -121,7 +131,14 @@ def test_a_mistake_is_named_before_anything_is_measured(mistake, capsys):
 def test_the_manual_shows_the_committed_results_of_a_whole_run():
     text = report(json.loads((ROOT / "results" / "speed.json").read_text()))
     assert text in (ROOT / "docs" / "speed.md").read_text(encoding="utf-8")
-    assert rows(text).keys() >= {*RATES.values(), *(ratio.title for ratio in RATIOS)}
+    assert rows(text).keys() >= {
+        *RATES.values(),
+        *(r.title for r in RATIOS if r.top != "first_game"),
+    }
+
+
+def test_the_first_game_is_the_readmes():
+    assert f"```python{start.FIRST_GAME}```" in (ROOT / "README.md").read_text(encoding="utf-8")
 
 
 def test_processors_of_one_name_are_told_apart(monkeypatch):
