@@ -1,5 +1,7 @@
 """An observation in words. A view is built from the observation alone, so it can tell no more."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..engine.encoding.determinize import declared_bet, standing_bet, which
@@ -84,8 +86,7 @@ def view_of(
 
 def _seat(seen: Position, edition: Edition, steps: int) -> Seat:
     def cards(held: Array, marks: Array) -> tuple[Card, ...]:
-        found = (card_of(int(card), edition, marks[card]) for card in np.flatnonzero(held))
-        return tuple(sorted(found, key=lambda card: _ORDER.index(card.face[0])))
+        return by_value(card_of(int(card), edition, marks[card]) for card in np.flatnonzero(held))
 
     held = (abs(seen.public) == 1 + steps) | (seen.hidden == 1 + steps)
     return Seat(
@@ -97,6 +98,11 @@ def _seat(seen: Position, edition: Edition, steps: int) -> Seat:
         shown_out=bool(seen.shown_out[steps]),
         gain=int(seen.gains[steps]),
     )
+
+
+def by_value(cards: Iterable[Card]) -> tuple[Card, ...]:
+    """Lowest first, by the side that is up."""
+    return tuple(sorted(cards, key=lambda card: _ORDER.index(card.face[0])))
 
 
 def card_of(card: int, edition: Edition, mark: int) -> Card:

@@ -4,7 +4,16 @@ from ..formats.editions import Edition
 from ..formats.names import CARD_IDS, CARD_NAMES
 from .abilities import ability_words
 from .decoding import card_of
-from .phrases import PANDAS, SYMBOLS, TIE_BREAK, capital, counted
+from .phrases import PANDAS, SYMBOLS, TIE_BREAK, capital, counted, value_words
+
+
+def mandate_words(edition: Edition) -> dict[str, str]:
+    """Each animal's heralds and ability."""
+    return {
+        animal: f"White {value_words(each['value'])}s are heralds. "
+        + ability_words(each["ability"]).rule
+        for animal, each in edition.to_dict()["animals"].items()
+    }
 
 
 def brief_rules(edition: Edition) -> dict[str, list[str]]:
@@ -16,8 +25,7 @@ def brief_rules(edition: Edition) -> dict[str, list[str]]:
     Returns:
         Paragraphs, by heading.
     """
-    data = edition.to_dict()
-    numbers = data["rules"]
+    numbers = edition.to_dict()["rules"]
     cards = (card_of(CARD_IDS[name], edition, 0) for name in edition.deck or CARD_NAMES)
     elements = [f"The {card.suit} element beats {card.beats}." for card in cards if card.beats]
     sections = {
@@ -65,10 +73,7 @@ def brief_rules(edition: Edition) -> dict[str, list[str]]:
             "Each round has a mandate, and the white cards of its animal are heralds. When you "
             "make a bet that is no bomb, you may use its ability: by a herald in the bet, or by "
             "an offering, where you draw a card and then discard a herald from your hand.",
-            *(
-                f"{capital(animal)} ({entry['value']}): {ability_words(entry['ability']).rule}"
-                for animal, entry in data["animals"].items()
-            ),
+            *(f"{capital(animal)}: {words}" for animal, words in mandate_words(edition).items()),
         ],
         "The variant": [
             "If it is on, and you face a bet before making one in this trick, you may play "

@@ -11,9 +11,11 @@ from pathlib import Path
 from pandaspin_env import SettingError, load_records
 
 from ..options import parse
+from ..play.advice import Adviser
 from ..play.options import SessionOptions
+from ..play.readiness import get_ready
 from ..play.recorded import seat_names
-from ..play.roster import PERSON, made
+from ..play.roster import PERSON
 from ..play.saves import SaveFile, contents
 from ..play.session import Session
 from ..play.terminal.conversation import Terminal
@@ -30,15 +32,19 @@ class PlayOptions(SessionOptions):
 def main(argv: Sequence[str]) -> None:
     """Run the command with these arguments."""
     options = parse(PlayOptions, "play", argv)
+    options.refuse_unused(argv)
     found = contents(options.resume) if options.resume else None  # before the agents take time
     session = options.session()
-    adviser = made(options.adviser, options.seed, session.game.edition)
+    adviser = Adviser(options.adviser, options.seed, session.game.edition)
+    file = _save_file(options, session, found)
+    opponents = {session.sources[name]: agent for name, agent in session.agents.items()}
+    get_ready(opponents | {adviser.source: adviser.agent})
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")  # a stray byte is a mistyped move, no more
     if sys.stdin.isatty():
         with suppress(ImportError):
             import_module("readline")  # gives input() its arrow keys
-    Terminal(session, adviser, _save_file(options, session, found)).run()
+    Terminal(session, adviser, file).run()
 
 
 def _save_file(options: PlayOptions, session: Session, found: bytes | None) -> SaveFile:

@@ -1,6 +1,6 @@
 """Taking a game from a file of records, to go over it move by move."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,3 +35,20 @@ def seat_names(record: Mapping[str, Any], players: int) -> list[str]:
     if not isinstance(names, list) or len(names) != players:
         return [""] * players
     return [printable(name[:200]) if isinstance(name, str) else "" for name in names]
+
+
+def saved_sources(record: Mapping[str, Any], names: Iterable[str]) -> dict[str, str]:
+    """What each agent was made from. Trust only a built-in one: a class would run code."""
+    sources = record.get("agent_sources")
+    renamed = sources if isinstance(sources, dict) else {}
+    return {name: str(renamed.get(name, name)) for name in names}
+
+
+def stand_ins(record: Mapping[str, Any]) -> list[tuple[int, str]]:
+    """Each turn that another agent took for a seat: the number of moves before it, and who."""
+    turns = record.get("stand_ins")
+    return [
+        (turn[0], printable(turn[1][:200]))
+        for turn in (turns if isinstance(turns, list) else ())
+        if isinstance(turn, list) and list(map(type, turn)) == [int, str]
+    ]

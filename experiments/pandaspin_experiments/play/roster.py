@@ -1,6 +1,5 @@
 """The agents that a person may meet, by the names that the table shows."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 import pandaspin_agents
@@ -16,12 +15,7 @@ PERSON = "person"
 STRONGEST = pandaspin_agents.LADDER[-1]
 
 
-def is_built_in(source: str) -> bool:
-    """Whether `make` gives one of this project's agents, and so runs nobody else's code."""
-    return re.sub(r"@[0-9]+\Z", "", source) in (*pandaspin_agents.LEVELS, *pandaspin_agents.LADDER)
-
-
-def made(entry: str, seed: int | None, edition: Edition) -> tuple[str, Agent]:
+def made(entry: str, seed: int | None, edition: Edition | None) -> tuple[str, Agent]:
     """The name to show and the agent, for a command's `AGENT` or `NAME=AGENT`."""
     name, source = named_agent(entry)
     return printable(name), pandaspin_agents.make(source, seed, edition)
@@ -51,7 +45,9 @@ class Roster:
             raise SettingError(f"the name {shown(name)} is taken; choose another, as NAME=AGENT")
         return name
 
-    def make(self, names: Iterable[str], seed: int | None, edition: Edition) -> dict[str, Agent]:
+    def make(
+        self, names: Iterable[str], seed: int | None, edition: Edition | None
+    ) -> dict[str, Agent]:
         """New agents for one game, by name."""
         sources = {name: self.sources[name] for name in names}
         return {name: pandaspin_agents.make(each, seed, edition) for name, each in sources.items()}

@@ -7,7 +7,10 @@ _PICTURE = [
     "The blue strip at the foot of a white card shows its blue side: what the card will be "
     "once it is spun.",
     "An eye on a card in your hand means that the card is public: the other players have seen it.",
-    "A gold band marks a herald.",
+    "A gold band marks a herald: a white card of the mandate's animal.",
+    "A dashed gold outline marks the laid cards of the seat whose bet stands.",
+    "The grid has a cell for every card in play, with a row for each suit and a column for each "
+    "white value. E is the element card. A lit cell is a card in the discards.",
 ]
 
 
@@ -16,7 +19,7 @@ def rules_in_brief(edition: Edition, picture: bool = True) -> dict[str, list[str
 
     Args:
         edition: The game's edition.
-        picture: Also explain the marks on the drawn cards.
+        picture: Also explain the marks in the drawing.
 
     Returns:
         Paragraphs, by heading.
@@ -26,5 +29,5 @@ def rules_in_brief(edition: Edition, picture: bool = True) -> dict[str, list[str
         "abilities, some rulings and the house edition's cards are this project's own design. "
         f"This game's edition is {edition.name}."
     )
-    marks = {"Reading the cards": list(_PICTURE)} if picture else {}
-    return brief_rules(edition) | marks | {"Whose rules": [credit]}
+    marks = {"Reading the table": list(_PICTURE)} if picture else {}
+    return marks | brief_rules(edition) | {"Whose rules": [credit]}

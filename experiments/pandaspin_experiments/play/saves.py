@@ -1,4 +1,4 @@
-"""The file that a game in the terminal is saved to."""
+"""The file that a game is saved to."""
 
 import json
 from contextlib import suppress
@@ -43,7 +43,7 @@ class SaveFile:
         if self.path and record == self._record and self.path.exists():
             return self.path
         if self.path is None or not self._may_write(self.path):
-            self.path = _new_file()
+            self.path = new_file(Path())
             self._ours[self.path.resolve()] = {b""}
         self.copy(record, self.path)
         self._record = record
@@ -68,11 +68,11 @@ class SaveFile:
         return not path.exists() or contents(path) in self._ours.get(path.resolve(), ())
 
 
-def _new_file() -> Path:
+def new_file(folder: Path) -> Path:
     """Make the file at once, so that another game that begins now takes the next name."""
     for number in count(1):
         with suppress(FileExistsError):
-            path = Path(f"pandaspin-game-{number}.json")
+            path = folder / f"pandaspin-game-{number}.json"
             path.touch(exist_ok=False)
             break
     return path

@@ -8,10 +8,10 @@ from pandaspin_agents import Agent
 from pandaspin_env import Game, IllegalMoveError, Move, SettingError
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.game.telling import opening, play_and_tell
-from pandaspin_env.render.phrases import counted
+from pandaspin_env.render.phrases import counted, seat_words
 from pandaspin_env.render.views import View
 
-from ..errors import blaming
+from ..errors import AgentError, blaming
 from .roster import PERSON
 
 
@@ -29,6 +29,10 @@ class Moment:
     """How much of the log came before the person's last move."""
     round_end: View | None = None
     """If the last move ended a round, and the game goes on: the table before the new deal."""
+    length: int = 0
+    """Every seat's moves. It is not for the person, as it counts secret skips."""
+    stand_ins: tuple[tuple[int, str], ...] = ()
+    """Each turn that another agent took for a seat: the `length` before it, and who."""
 
     def legal_moves(self) -> list[Move]:
         """The person's moves, with `pass` first and the variant last. An opponent's are secret."""
@@ -37,17 +41,30 @@ class Moment:
             legal, key=lambda move: (move.verb == "skip", bool(move.cards), bool(move.symbols))
         )
 
+    @property
+    def waiting(self) -> bool:
+        """An opponent is to move."""
+        return self.game.to_move not in (None, self.seat)
+
     def after(self, move: Move) -> "Moment":
         """The moment that follows a move by the seat to move."""
         game, own = self.game.copy(), self.game.to_move == self.seat
         told = play_and_tell(game, move, self.seat)
-        return Moment(
-            game,
-            self.seat,
-            (*self.log, *told.sentences),
-            self.moves_made + own,
-            len(self.log) if own else self.seen,
-            told.round_end,
+        return replace(
+            self,
+            game=game,
+            log=(*self.log, *told.sentences),
+            moves_made=self.moves_made + own,
+            seen=len(self.log) if own else self.seen,
+            round_end=told.round_end,
+            length=self.length + 1,
+        )
+
+    def with_stand_in(self, name: str) -> "Moment":
+        """The same position, with the note that this agent takes the next turn."""
+        note = f"The agent {name} took this turn for {seat_words(self.game.to_move, self.seat)}."
+        return replace(
+            self, log=(*self.log, note), stand_ins=(*self.stand_ins, (self.length, name))
         )
 
     def check_turn(self) -> None:
@@ -55,19 +72,6 @@ class Moment:
         if self.game.to_move != self.seat:
             over = self.game.to_move is None
             raise IllegalMoveError("the game is over" if over else "it is not your turn")
-
-    def hint(self, name: str, adviser: Agent) -> Move:
-        """The move that an agent would make for the person.
-
-        Raises:
-            IllegalMoveError: The person is not to move.
-            AgentError: The agent failed.
-        """
-        self.check_turn()
-        with blaming(name):
-            move = Move.parse(str(adviser.choose(self.game)))
-            self.game.actions(move)  # a subclass may have a `choose` of its own
-        return move
 
 
 class Session:
@@ -80,6 +84,7 @@ class Session:
         agents: The agents, by name.
         moves: Moves that have been made already.
         sources: What each agent was made from, by name, for the record.
+        stand_ins: Those of the moves that have been made, as a `Moment` has them.
 
     Raises:
         SettingError: There is no such seat, or the number of opponents is wrong.
@@ -93,6 +98,7 @@ class Session:
         agents: Mapping[str, Agent],
         moves: Iterable[Move] = (),
         sources: Mapping[str, str] | None = None,
+        stand_ins: Iterable[tuple[int, str]] = (),
     ) -> None:
         self.seat, self.agents = whole("seat", seat, 0, game.players - 1), agents
         others = game.players - 1
@@ -106,7 +112,10 @@ class Session:
         self.sources = {name: (sources or {}).get(name, name) for name in opponents}
         self.now = Moment(game, seat, (opening(game.view()),))
         self._undo: list[Moment] = []  # before each of the person's moves
-        for move in moves:
+        notes = dict(stand_ins)
+        for length, move in enumerate(moves):
+            if length in notes:
+                self.now = self.now.with_stand_in(notes[length])
             self._go_to(self.now.after(move))
 
     @property
@@ -114,37 +123,37 @@ class Session:
         """The position now. Each move replaces it with a copy."""
         return self.now.game
 
-    @property
-    def waiting(self) -> bool:
-        """An opponent is to move."""
-        return self.game.to_move not in (None, self.seat)
-
     def play(self, move: Move) -> None:
         """Make the person's move, or raise `IllegalMoveError`."""
         self.now.check_turn()
         self._go_to(self.now.after(move))
 
-    def advance(self, stand_in: tuple[str, Agent] | None = None) -> None:
-        """Let an opponent take a whole turn. A pause at one of its questions would betray a herald.
+    def advance(self) -> None:
+        """Let the opponent to move take its turn."""
+        self.now = self.after_turn(self.now)
+
+    def after_turn(self, now: Moment, stand_in: tuple[str, Agent] | None = None) -> Moment:
+        """The moment after an opponent's whole turn. A pause at a question would betray a herald.
 
         Args:
+            now: A moment at which an opponent is to move.
             stand_in: The name and the agent that takes this turn in place of the seat's own.
 
         Raises:
-            AgentError: The agent failed. None of its turn is played.
+            AgentError: The agent failed, or is missing.
         """
-        now, seat = self.now, self.game.to_move
-        if seat is None or seat == self.seat:
-            return
-        name, agent = stand_in or (self.names[seat], self.agents[self.names[seat]])
+        seat = now.game.to_move or 0
+        name, agent = stand_in or (self.names[seat], self.agents.get(self.names[seat]))
+        if agent is None:
+            raise AgentError(name, "is not here: name it with --opponents at the start")
         if stand_in:
-            now = replace(now, log=(*now.log, f"The agent {name} took this turn for seat {seat}."))
+            now = now.with_stand_in(name)
         while now.game.to_move == seat:
             with blaming(name):
                 now = now.after(agent.choose(now.game))
             if now.game.view().question == "turn":
                 break
-        self.now = now
+        return now
 
     def undo(self) -> bool:
         """Go back to before the person's last move. Return False if there is none."""
@@ -153,11 +162,12 @@ class Session:
         self.now = replace(self._undo.pop(), round_end=None)
         return True
 
-    def record(self) -> dict[str, Any]:
-        """The game's record, with who sat where."""
+    def record(self, moment: Moment | None = None) -> dict[str, Any]:
+        """The game's record up to now, or to that moment, with who sat where."""
+        now = moment or self.now
         renamed = {name: source for name, source in self.sources.items() if name != source}
-        sources = {"agent_sources": renamed} if renamed else {}
-        return self.game.record() | {"agents": self.names} | sources
+        more = {"agent_sources": renamed, "stand_ins": list(map(list, now.stand_ins))}
+        return now.game.record() | {"agents": self.names} | {n: v for n, v in more.items() if v}
 
     def _go_to(self, moment: Moment) -> None:
         if moment.moves_made > self.now.moves_made:

@@ -91,9 +91,9 @@ def discards(box: Box, view: View) -> str:
         parts.append(f"\n{suit_icon(suit, inside.x, y + down / 2 - 7.5, 13, MUTED)}")
         for column, rank in enumerate(ranks):
             cell = Box(inside.x + 18 + column * across, y, across - 1.5, down - 1.5)
-            gone = f"{suit}-{rank}" in view.discards
+            gone = (name := f"{suit}-{rank}") in view.discards
             x, label = cell.x + cell.width / 2, "E" if rank == "element" else rank
-            parts.append(rect(cell, MUTED if gone else WELL, 3, data_cell=f"{suit}-{rank}"))
+            parts.append(rect(cell, MUTED if gone else WELL, 3, data_cell=name if gone else None))
             parts.append(text(x, y + down / 2 + 3, label, 10, INK if gone else DIM, gone, "middle"))
     return "".join(parts)
 

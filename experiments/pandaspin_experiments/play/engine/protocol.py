@@ -1,7 +1,7 @@
 """The protocol of `pandaspin engine`: one JSON object a line, and one reply to each."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import IO, Any, NamedTuple
@@ -17,9 +17,11 @@ from pandaspin_env.formats.leniency import as_key
 from pandaspin_env.formats.record_files import json_values
 from pandaspin_env.game.settings import GAME_DEFAULTS
 from pandaspin_env.game.telling import opening, play_and_tell
+from pandaspin_env.render.events import deal_event
 from pandaspin_env.render.questions import answer_words, question_words
 
 from ...errors import AgentError, blaming
+from ..advice import Adviser
 
 FORMAT = 1
 MAX_LINE = 4 * 1024 * 1024
@@ -33,31 +35,25 @@ class ProtocolError(PandaSpinError):
     """The line is not a request that can be answered now."""
 
 
-class NamedAgent(NamedTuple):
-    """An agent, with the name that its errors give."""
-
-    name: str
-    agent: Agent
-
-
 class Engine:
     """Answers requests, and keeps the game in play.
 
     Args:
-        player: Answers `choose`.
-        adviser: Answers `hint`. It is another instance, so a hint never changes the player's moves.
+        players: The agents that answer `choose`, by name. The first is the default.
+        adviser: Answers `hint`. It is another instance, so a hint never changes a player's moves.
         edition: The edition of every game. None is the house edition, or a record's own.
         seed: Fixes the deals of games that are begun with no seed of their own.
     """
 
     def __init__(
         self,
-        player: NamedAgent,
-        adviser: NamedAgent,
+        players: Mapping[str, Agent],
+        adviser: Adviser,
         edition: Edition | None = None,
         seed: int | None = None,
     ) -> None:
-        self._player, self._adviser, self._edition = player, adviser, edition
+        self._players, self._adviser, self._edition = players, adviser, edition
+        self._default = self._player = next(iter(players))  # and that of the game in play
         self._seed, self._games_begun = as_seed(seed), 0
         self._game: Game | None = None
         self._running = True
@@ -85,7 +81,8 @@ class Engine:
         return {
             "format": FORMAT,
             "version": version("pandaspin"),
-            "agent": self._player.name,
+            "agent": self._default,
+            "agents": list(self._players),
             "adviser": self._adviser.name,
             "commands": list(COMMANDS),
         }
@@ -103,12 +100,14 @@ class Engine:
             )
         else:
             game = Game.from_record(request["record"], self._edition, seed)
+        player, viewer = self._named(request, self._default), _viewer(request, game)
         if request.get("seed") is not None:
-            for name, agent in (self._player, self._adviser):
+            for name, agent in (*self._players.items(), (self._adviser.name, self._adviser.agent)):
                 with blaming(name):
                     agent.reseed(seed)
-        self._game, self._games_begun = game, self._games_begun + 1
-        return _status(game) | {"told": [opening(game.view())]}
+        self._game, self._player, self._games_begun = game, player, self._games_begun + 1
+        view = game.view(viewer)
+        return _status(game) | {"told": [opening(view)], "events": [deal_event(view)]}
 
     def _moves(self, request: Message) -> Message:
         game = self._game_of(request)
@@ -121,18 +120,23 @@ class Engine:
 
     def _play(self, request: Message) -> Message:
         game, move = self._game_of(request), Move.parse(request["move"])
-        if request.get("viewer") is None:
+        if (viewer := _viewer(request, game)) is None:
             game.play(move)
             return _status(game)
-        told = play_and_tell(game, move, whole("viewer", request["viewer"], 0, game.players - 1))
-        return _status(game) | {"told": told.sentences}
+        told = play_and_tell(game, move, viewer)
+        return _status(game) | {"told": told.sentences, "events": told.events}
 
     def _choose(self, request: Message) -> Message:
-        return {"move": str(_move_of(self._player, self._game_of(request)))}
+        name = self._named(request, self._default if "record" in request else self._player)
+        game = self._game_of(request)
+        if game.to_move is None:
+            raise IllegalMoveError("the game is over, so there is no move to choose")
+        with blaming(name):
+            return {"move": str(self._players[name].choose(game))}
 
     def _hint(self, request: Message) -> Message:
         game = self._game_of(request)
-        move = _move_of(self._adviser, game)
+        move = self._adviser.hint(game)
         words = answer_words(move, game.view(game.to_move), game.edition)
         return {"move": str(move), "words": words}
 
@@ -153,6 +157,13 @@ class Engine:
     def _quit(self, request: Message) -> Message:
         self._running = False
         return {}
+
+    def _named(self, request: Message, default: str) -> str:
+        """The request's agent. It can only be one of those made at the start."""
+        name = request.get("agent")
+        if name is not None and not (isinstance(name, str) and name in self._players):
+            raise ProtocolError(unknown("agent", name, self._players))
+        return name or default
 
     def _game_of(self, request: Message) -> Game:
         """The game at the end of the request's record, or else the game in play."""
@@ -177,10 +188,10 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "about": Command(Engine._about),
-    "new": Command(Engine._new, (), (*_SETTINGS, "seed", "record")),
+    "new": Command(Engine._new, (), (*_SETTINGS, "seed", "record", "agent", "viewer")),
     "moves": Command(Engine._moves, (), ("record",)),
     "play": Command(Engine._play, ("move",), ("viewer",)),
-    "choose": Command(Engine._choose, (), ("record",)),
+    "choose": Command(Engine._choose, (), ("record", "agent")),
     "hint": Command(Engine._hint, (), ("record",)),
     "view": Command(Engine._view, ("seat",), ("record",)),
     "picture": Command(Engine._picture, ("seat",), ("record",)),
@@ -247,8 +258,6 @@ def _status(game: Game) -> Message:
     }
 
 
-def _move_of(chooser: NamedAgent, game: Game) -> Move:
-    if game.to_move is None:
-        raise IllegalMoveError("the game is over, so there is no move to choose")
-    with blaming(chooser.name):
-        return chooser.agent.choose(game)
+def _viewer(request: Message, game: Game) -> int | None:
+    viewer = request.get("viewer")
+    return None if viewer is None else whole("viewer", viewer, 0, game.players - 1)

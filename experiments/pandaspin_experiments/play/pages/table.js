@@ -7,8 +7,15 @@ export function element(name, words, properties = {}) {
   return Object.assign(document.createElement(name), { textContent: words }, properties);
 }
 
-// A small screen scrolls the table, so the mandate and the points stay above it.
-export function showSummary({ mandate, ability, seats }, toMove) {
+// A map from each key to its items, in order.
+export function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return groups;
+}
+
+// A small screen scrolls the table, so the mandate, the points and the bet to beat stay above it.
+export function showSummary({ mandate, ability, bet, seats }, toMove) {
   const rule = element("p", ` ${ability}`, { hidden: !mandate });
   rule.prepend(element("b", mandate));
   const list = element("ul", "", { className: seats.length > 2 ? "crowded" : "" });
@@ -18,5 +25,5 @@ export function showSummary({ mandate, ability, seats }, toMove) {
     item.append(element("b", points + unit), element("span", ` ${cards} card${cards === 1 ? "" : "s"}`));
     list.append(item);
   });
-  byId("summary").replaceChildren(rule, list);
+  byId("summary").replaceChildren(rule, list, element("p", bet, { id: "to-beat", hidden: !bet }));
 }

@@ -1,25 +1,19 @@
-"""A recorded game as text, or as one page to step through."""
+"""A recorded game, move by move, and as text."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from string import Template
-from typing import Any
 
 from pandaspin_agents import Agent
 from pandaspin_env import Game, Move
-from pandaspin_env.game.telling import opening, play_and_tell
-from pandaspin_env.render.drawing import table_svg
+from pandaspin_env.game.telling import opening, play_and_tell, seen_by
 from pandaspin_env.render.phrases import capital, printable, seat_words
-from pandaspin_env.render.views import table_text
+from pandaspin_env.render.views import View, table_text
 
 from ...errors import blaming
-from .. import SHARED_PAGES
-from ..summary import summary
+from ..roster import PERSON
 from .odds import Odds, odds_of
-from .review import Reviewer, mistake_words
+from .review import Review, Reviewer, mistake_words
 
 
 @dataclass(frozen=True)
@@ -27,13 +21,22 @@ class Frame:
     """A position, and what came of it. The last has no move."""
 
     game: Game
+    made: int
+    """How many of the record's moves come before it."""
+    number: int
+    """Its move's place in the round's list in the record, from 1."""
     move: Move | None = None
     sentences: Sequence[str] = ()
+
+    @property
+    def place(self) -> str:
+        """As the errors of a record name it."""
+        return f"Round {self.game.round}, move {self.number}"
 
 
 @dataclass(frozen=True)
 class Replay:
-    """A game to go over. Its methods raise `AgentError` if the agent or the reviewer fails."""
+    """A game to go over. Its methods raise `AgentError` if one of its agents fails."""
 
     game: Game
     """Before its first move."""
@@ -41,122 +44,79 @@ class Replay:
     names: Sequence[str]
     """Who sat in each seat."""
     viewer: int | None = None
-    """Show only what this seat knew. None shows all hands."""
+    """The seat that is called "you"."""
+    open_hands: bool = True
+    """False shows only what the viewer knew."""
     agent: Agent | None = None
     """Its probabilities and value are shown at each decision."""
     agent_name: str = ""
     reviewer: Reviewer | None = None
     reviewed: Sequence[int] = ()
     """The seats that the reviewer judges."""
-    reader: int | None = None
-    """The seat that the review calls "you". By default, the viewer's."""
 
     @cached_property
     def frames(self) -> list[Frame]:
-        """Every position that the viewer knew of."""
-        game, frames = self.game, list[Frame]()
-        for move in self.moves:
+        """Every position that the viewer is shown."""
+        game, frames, number = self.game, list[Frame](), 1
+        for made, move in enumerate(self.moves):
             before, game = game, game.copy()
-            sentences = play_and_tell(game, move, self.viewer).sentences
+            told = play_and_tell(game, move, self.viewer, self.open_hands)
             # Another seat's `skip` is secret, so what follows from it joins the move before.
-            if frames and move.verb == "skip" and self.viewer not in (None, before.to_move):
-                frames[-1] = replace(frames[-1], sentences=[*frames[-1].sentences, *sentences])
+            if frames and told.story.secret:
+                frames[-1] = replace(frames[-1], sentences=[*frames[-1].sentences, *told.sentences])
             else:
-                frames.append(Frame(before, move, sentences))
-        return [*frames, Frame(game)]
+                frames.append(Frame(before, made, number, move, told.sentences))
+            number = number + 1 if game.round == before.round else 1
+        return [*frames, Frame(game, len(self.moves), number)]
 
-    def text(self, tables: bool) -> Iterator[str]:
-        """Lines, with the table at each deal and at the end, or with `tables` before every move."""
-        seated = [f"seat {seat} is {name}" for seat, name in enumerate(self.names) if name]
-        yield "; ".join([f"Edition {printable(self.game.edition.name)}", *seated]) + "."
-        yield opening(self.game.view())
-        round_ = None
-        for frame in self.frames:
-            if tables or frame.game.round != round_ or frame.move is None:
-                yield f"\n{table_text(frame.game.view(self.viewer))}\n"
-            round_ = frame.game.round
-            if odds := self._odds(frame):
-                value = "" if odds.value is None else f", value {odds.value:+.2f}"
-                shares = "; ".join(f"{share:.0%} {move}" for move, share in odds.moves.items())
-                yield f"    [{self.agent_name} for seat {frame.game.to_move}{value}] {shares}"
-            yield from frame.sentences
-        for seat, review in self._reviews().items():
-            yield f"The costliest moves of seat {seat}, as {review['by']} judges them:"
-            lines = [f"    {each['place']}. {each['words']}" for each in review["mistakes"]]
-            yield from lines or ["    It found none."]
-
-    def page(self, back: str = "") -> str:
-        """HTML that needs no other file. `back` is the address of a game to link back to."""
-        lines: dict[str, int] = {}
-
-        def entry(frame: Frame) -> dict[str, Any]:
-            view, odds = frame.game.view(self.viewer), self._odds(frame)
-
-            def picture(narrow: bool) -> list[int]:
-                svg = table_svg(view, names=self.names, narrow=narrow)
-                return [lines.setdefault(line, len(lines)) for line in svg.split("\n")]
-
-            return {
-                "wide": picture(False),
-                "narrow": picture(True),
-                "summary": summary(view),
-                "seat": view.to_move,
-                "move": str(frame.move or ""),
-                "cards": frame.move.cards if frame.move else (),
-                "sentences": frame.sentences,
-                "odds": odds and [(str(move), share) for move, share in odds.moves.items()],
-                "value": odds and odds.value,
-            }
-
-        labels = [capital(seat_words(seat, self.viewer)) for seat in range(self.game.players)]
-        game = {
-            "opening": opening(self.game.view()),
-            "agent": self.agent_name,
-            "steps": [entry(frame) for frame in self.frames],
-            "lines": list(lines),
-            "seats": [f"{a} ({b})" if b else a for a, b in zip(labels, self.names, strict=True)],
-            "followed": self.reviewed[0] if len(self.reviewed) == 1 else self.viewer or 0,
-            "reviews": self._reviews(),
-            "back": back,
-        }
-        data = json.dumps(game, separators=(",", ":"))
-        return Template(_read("replay.html")).substitute(
-            style=_read("table.css") + _read("replay.css"),
-            script=_read("table.js") + _read("replay.js"),
-            game=data.replace("<", "\\u003c"),  # so that no name can end the script
+    @cached_property
+    def reviews(self) -> dict[int, Review]:
+        """By seat. Their keys are places among the frames."""
+        positions, reviewer = [(frame.game, frame.move) for frame in self.frames], self.reviewer
+        return (
+            {seat: reviewer.review(positions, seat) for seat in self.reviewed} if reviewer else {}
         )
 
-    def _odds(self, frame: Frame) -> Odds | None:
+    @property
+    def shown_names(self) -> list[str]:
+        """Less the person's, where that is "you"."""
+        seats = enumerate(self.names)
+        return ["" if (seat, name) == (self.viewer, PERSON) else name for seat, name in seats]
+
+    def view(self, frame: Frame) -> View:
+        return seen_by(frame.game, self.viewer, self.open_hands)
+
+    def odds(self, frame: Frame) -> Odds | None:
+        """The agent's opinion, if the viewer is shown the mover's cards and there is a choice."""
         game = frame.game
-        known = self.viewer in (None, game.to_move)
+        known = self.open_hands or self.viewer == game.to_move
         if not (self.agent and frame.move and known and len(game.legal_moves()) > 1):
             return None
         with blaming(self.agent_name):
             return odds_of(self.agent, game, frame.move)
 
-    def _reviews(self) -> dict[int, dict[str, Any]]:
-        """By seat, as JSON data."""
-        if self.reviewer is None:
-            return {}
-        frames, reviews = self.frames, {}
-        reader = self.viewer if self.reader is None else self.reader
-        for seat in self.reviewed:
-            review = self.reviewer.review([(frame.game, frame.move) for frame in frames], seat)
-            reviews[seat] = {
-                "by": self.reviewer.name,
-                "chances": [(at, round(chance, 3)) for at, chance in review.chances.items()],
-                "mistakes": [
-                    {
-                        "at": at,
-                        "place": f"Round {frames[at].game.round}, move {at + 1}",
-                        "words": mistake_words(mistake, frames[at].game, reader),
-                    }
-                    for at, mistake in review.mistakes.items()
-                ],
-            }
-        return reviews
-
-
-def _read(name: str) -> str:
-    folder = SHARED_PAGES if name.startswith("table.") else Path(__file__).with_name("pages")
-    return (folder / name).read_text(encoding="utf-8")
+    def text(self, tables: bool) -> Iterator[str]:
+        """Lines, with the table at each deal and at the end, or with `tables` before every move."""
+        seated = [f"seat {seat} is {name}" for seat, name in enumerate(self.shown_names) if name]
+        seated += [] if self.viewer is None else [f"you are seat {self.viewer}"]
+        yield "; ".join([f"Edition {printable(self.game.edition.name)}", *seated]) + "."
+        yield opening(self.game.view())
+        round_ = None
+        for frame in self.frames:
+            if tables or frame.game.round != round_ or frame.move is None:
+                yield f"\n{table_text(self.view(frame))}\n"
+            round_, mover = frame.game.round, seat_words(frame.game.to_move, self.viewer)
+            if odds := self.odds(frame):
+                value = "" if odds.value is None else f", value {odds.value:+.2f}"
+                shares = "; ".join(f"{share:.0%} {move}" for move, share in odds.moves.items())
+                yield f"     [{self.agent_name} for {mover}{value}] {shares}"
+            for index, sentence in enumerate(frame.sentences):
+                yield f"{'' if index else f'{frame.number}.':>4} {sentence}"
+        for seat, review in self.reviews.items():
+            whose = "your" if seat == self.viewer else f"seat {seat}'s"
+            yield f"{capital(whose)} costliest moves ({review.by}):"
+            for at, mistake in review.mistakes.items():
+                frame = self.frames[at]
+                yield f"    {frame.place}. {mistake_words(mistake, frame.game, self.viewer)}"
+            if not review.mistakes:
+                yield "    None was found."

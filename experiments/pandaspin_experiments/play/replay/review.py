@@ -1,8 +1,9 @@
 """A review of a seat's moves: its winning chance at each, and what each cost.
 
-A move is judged by what the seat knew, not by how the game went on. The cards that it could not see
-are redealt many times. On each redeal the move is played, the reviewer plays the other seats up to
-the seat's next decision, and the reviewer's value there is read as a winning chance.
+The better move is always the adviser's hint, so the two agree. Both moves are judged by what the
+seat knew, not by how the game went on. The cards that it could not see are redealt many times. On
+each redeal the move is played, the reviewer plays the other seats up to the seat's next decision,
+and the reviewer's value there is read as a winning chance.
 """
 
 from collections.abc import Sequence
@@ -20,24 +21,22 @@ from pandaspin_env.render.questions import answer_words
 from pandaspin_env.typing import Array, Bytes
 
 from ...errors import blaming
-from .odds import odds_of
+from ..advice import Adviser
 
 REVIEWER = "master"
 """The agent that reviews, unless another is named."""
 COSTLIEST = 5  # moves shown for a seat
-SURE = 0.9  # a move to which the reviewer gives this probability is not questioned
-ALTERNATIVES = 2
-# Every move is tried on a few redeals. The worst are tried again on others, as the worst of many
-# rough estimates is mostly too high.
-FIRST_REDEALS, SHORTLIST, SECOND_REDEALS = range(6), 8, range(6, 70)
-LEAST_COST = 0.02
+# Every move that is not the hint is tried on a few redeals. The worst are tried again on others, as
+# the worst of many rough estimates is mostly too high.
+FIRST_REDEALS, SHORTLIST, SECOND_REDEALS = range(16), 12, range(16, 144)
+LEAST_COST, LEAST_ERRORS = 0.03, 3  # a cost is shown from this size, and so many standard errors
 MOST_DECISIONS = 200  # by the other seats, before the seat's next
 
 Observation = dict[str, Bytes]
 
 
 class Mistake(NamedTuple):
-    """A move that the reviewer would improve. The chances are those after each move."""
+    """A move that was worse than the hint. The chances are those after each move."""
 
     played: Move
     chance: float
@@ -61,33 +60,34 @@ class Mistake(NamedTuple):
 class Review(NamedTuple):
     """One seat's game. The keys are places in the list of positions that was reviewed."""
 
+    by: str
+    """Its two agents, in words."""
     chances: dict[int, float]
     """Before each of its moves, and at the game's end."""
     mistakes: dict[int, Mistake]
     """The costliest, worst first."""
 
 
+def check_reviewer(name: str, agent: Agent) -> None:
+    """Raise `SettingError` if the agent has no value, or needs history or memory."""
+    game = Game(2, seed=0, edition=agent.edition)
+    with blaming(name):
+        remembers = history_wanted(agent) or agent.new_memory(1) is not None
+        value = None if remembers else agent.assess(game.observe(game.to_move or 0)).value
+    if value is None:
+        fault = "needs a past, and a redeal has none" if remembers else "has no value"
+        raise SettingError(
+            f"agent {shown(name)} cannot review, as it {fault}; try --reviewer {REVIEWER}"
+        )
+
+
 @dataclass(frozen=True)
 class Reviewer:
-    """An agent with a value, as a judge of moves.
-
-    Raises:
-        SettingError: The agent has no value, or needs history or memory.
-    """
+    """An agent that has passed `check_reviewer`, which measures moves against an adviser's."""
 
     name: str
     agent: Agent
-
-    def __post_init__(self) -> None:
-        game = Game(2, seed=0, edition=self.agent.edition)
-        with blaming(self.name):
-            remembers = history_wanted(self.agent) or self.agent.new_memory(1) is not None
-            value = None if remembers else self.agent.assess(game.observe(game.to_move or 0)).value
-        if value is None:
-            fault = "needs a past, and a redeal has none" if remembers else "has no value"
-            raise SettingError(
-                f"agent {shown(self.name)} cannot review, as it {fault}; try --reviewer {REVIEWER}"
-            )
+    adviser: Adviser
 
     def review(self, positions: Sequence[tuple[Game, Move | None]], seat: int) -> Review:
         """Review a seat's moves.
@@ -97,48 +97,42 @@ class Reviewer:
             seat: The seat.
 
         Raises:
-            AgentError: The agent failed.
+            AgentError: One of the agents failed.
         """
         own = {at: each for at, each in enumerate(positions) if each[0].to_move == seat}
         with blaming(self.name):
             seen = [game.observe(seat) for game, _ in own.values()]
             values = self._chances(seen, positions[0][0].players)
             chances = dict(zip(own, values.tolist(), strict=True))
-            suspects = {
-                at: self._compare(game, move, others, FIRST_REDEALS)
+            rough = {
+                at: self._compare(game, move, hint, FIRST_REDEALS)
                 for at, (game, move) in own.items()
-                if move and (others := self._alternatives(game, move))
+                if move
+                and len(game.legal_moves()) > 1
+                and (hint := self.adviser.hint(game)) != move
             }
             mistakes = {
-                at: self._compare(own[at][0], each.played, [each.better], SECOND_REDEALS)
-                for at, each in _worst(suspects, SHORTLIST, LEAST_COST / 2).items()
+                at: self._compare(own[at][0], each.played, each.better, SECOND_REDEALS)
+                for at, each in _worst(rough, SHORTLIST, 0).items()
             }
         if (winner := positions[-1][0].winner) is not None:
             chances[len(positions) - 1] = float(winner == seat)
-        clear = {at: each for at, each in mistakes.items() if each.cost > 2 * each.error}
-        return Review(chances, _worst(clear, COSTLIEST, LEAST_COST))
+        clear = {at: each for at, each in mistakes.items() if each.cost > LEAST_ERRORS * each.error}
+        by = f"hints by {self.adviser.name}, chances by {self.name}"
+        return Review(by, chances, _worst(clear, COSTLIEST, LEAST_COST))
 
-    def _alternatives(self, game: Game, played: Move) -> list[Move]:
-        if len(game.legal_moves()) == 1:
-            return []
-        odds = odds_of(self.agent, game, played).moves
-        return [move for move in odds if move != played and odds[played] < SURE][:ALTERNATIVES]
-
-    def _compare(self, game: Game, played: Move, others: list[Move], seeds: range) -> Mistake:
-        """The played move against the best of the others, all on the same redeals."""
-        seat, moves = game.to_move or 0, [played, *others]
-        redeals, games = [game.determinize(seat, seed) for seed in seeds], []
-        for move in moves:
-            actions = game.actions(move)
+    def _compare(self, game: Game, played: Move, hint: Move, seeds: range) -> Mistake:
+        """The two moves, on the same redeals."""
+        seat, games = game.to_move or 0, []
+        redeals = [game.determinize(seat, seed) for seed in seeds]
+        for actions in map(game.actions, (played, hint)):
             for redeal in redeals:
                 games.append(redeal.copy())
                 for action in actions:
                     games[-1].apply(action)
-        chances = self._play_on(games, seat).reshape(len(moves), -1)
-        means = chances.mean(axis=1).tolist()
-        best = 1 + int(np.argmax(means[1:]))
-        error = float(np.std(chances[best] - chances[0], ddof=1) / np.sqrt(len(seeds)))
-        return Mistake(played, means[0], moves[best], means[best], error)
+        own, hinted = self._play_on(games, seat).reshape(2, -1)
+        error = float(np.std(hinted - own, ddof=1) / np.sqrt(len(seeds)))
+        return Mistake(played, float(own.mean()), hint, float(hinted.mean()), error)
 
     def _play_on(self, games: list[Game], seat: int) -> Array:
         """The seat's winning chance in each game, at its next decision."""
@@ -172,15 +166,16 @@ class Reviewer:
 def mistake_words(mistake: Mistake, game: Game, viewer: int | None) -> str:
     """A mistake in sentences. `game` is the position before it, and `viewer` is told as "you"."""
     who = capital(seat_words(game.to_move, viewer))
-    chance, better, cost = mistake.percents
+    chance, better_chance, cost = mistake.percents
+    played, better = (_move_words(move, game, viewer) for move in (mistake.played, mistake.better))
     return (
-        f"{who} chose to {_move_words(mistake.played, game)}, for a winning chance of {chance}%. "
-        f"It was better to {_move_words(mistake.better, game)}, for {better}%. "
+        f"{who} chose to {played}, for a winning chance of {chance}%. "
+        f"It was better to {better}, for {better_chance}%. "
         f"That cost {counted(cost, 'percentage point')}."
     )
 
 
-def _move_words(move: Move, game: Game) -> str:
+def _move_words(move: Move, game: Game, viewer: int | None) -> str:
     """A move as what follows "to"."""
     view = game.view(game.to_move)
     if view.question == "mandate":
@@ -189,12 +184,12 @@ def _move_words(move: Move, game: Game) -> str:
     words = answer_words(move, view, game.edition) if move.cards or move.verb != "pass" else "pass"
     hand = view.seats[view.to_move or 0].hand
     played = [card.words for card in hand if card.name in move.cards]
-    cards = f" with {series(played)}" if move.bet or move.symbols else ""
-    return words[0].lower() + words[1:] + cards
+    cards = f" with {series(played)}" if move.bet and not move.symbols else ""
+    return words[0].lower() + words[1:].replace(f"seat {viewer}", "you") + cards
 
 
 def _worst(mistakes: dict[int, Mistake], most: int, least_cost: float) -> dict[int, Mistake]:
-    ranked = sorted(mistakes.items(), key=lambda item: -item[1].percents[2])
+    ranked = sorted(mistakes.items(), key=lambda item: (-item[1].percents[2], -item[1].cost))
     return {at: mistake for at, mistake in ranked[:most] if mistake.cost >= least_cost}
 
 

@@ -9,13 +9,13 @@ from rich.console import Console, RenderableType
 from rich.text import Text
 
 import pandaspin_agents
-from pandaspin_agents import Agent
+from pandaspin_agents.registry import is_built_in
 from pandaspin_env import Move, PandaSpinError, SettingError
 from pandaspin_env.errors import shown
 from pandaspin_env.render.phrases import capital, printable, series
 from pandaspin_env.render.questions import answer_words, question_words
 
-from ..roster import is_built_in
+from ..advice import Adviser
 from ..rules import rules_in_brief
 from ..saves import SaveFile
 from ..session import Session
@@ -35,11 +35,11 @@ class Terminal:
 
     Args:
         session: The game.
-        adviser: The name and the agent that gives hints.
+        adviser: Gives hints.
         file: Where the game is saved after every move.
     """
 
-    def __init__(self, session: Session, adviser: tuple[str, Agent], file: SaveFile) -> None:
+    def __init__(self, session: Session, adviser: Adviser, file: SaveFile) -> None:
         self.session, self.adviser, self.file = session, adviser, file
         self.console = Console(markup=False, highlight=False, emoji=False)
         self.told = session.now.seen
@@ -66,9 +66,9 @@ class Terminal:
     def await_turn(self) -> bool:
         """Let the opponents move, and show the table. False if the game is over."""
         self.tell()
-        if self.session.waiting:
+        if self.session.now.waiting:
             self.keep()  # an agent may hang
-        while self.session.waiting:
+        while self.session.now.waiting:
             self.session.advance()
             self.tell()
         self.keep()
@@ -130,7 +130,7 @@ class Terminal:
 
     def hint(self) -> None:
         now = self.session.now
-        move = now.hint(*self.adviser)
+        move = self.adviser.hint(now.game)
         self.say(f"Hint: {now.legal_moves().index(move) + 1}, {move}", "green")
 
     def undo(self) -> None:

@@ -23,7 +23,7 @@ def terminal_table(view: View, names: list[str]) -> RenderableType:
     for number, seat in enumerate(view.seats):
         own = number == view.viewer
         seats.add_row(
-            Text(f"Seat {number}, {'you' if own else names[number]}", "bold" if own else ""),
+            Text("You" if own else f"Seat {number}, {names[number]}", "bold" if own else ""),
             str(seat.score),
             str(seat.hand_size),
             _result(view, number) if stopped else seat.status,

@@ -1,100 +1,29 @@
-"""The games that a server has open."""
+"""The games of a server: it begins them, and finds them again."""
 
-import asyncio
 import secrets
-import threading
-import time
-from collections import defaultdict
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
-from functools import cached_property
-from itertools import count
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count, islice
+from typing import Any
 
 from starlette.exceptions import HTTPException
 
-from pandaspin_agents import Agent
+import pandaspin_agents
+from pandaspin_agents.registry import is_built_in
 from pandaspin_env import Game, Move, SettingError
 from pandaspin_env.errors import unknown
 
 from ..options import SessionOptions
-from ..recorded import rewound
-from ..replay.replays import Replay
-from ..replay.review import Reviewer
-from ..roster import PERSON, Roster, made
+from ..recorded import rewound, saved_sources, seat_names, stand_ins
+from ..roster import PERSON, Roster
 from ..session import Session
+from .games import OpenGame
+from .kept import GameFolder
+from .threads import result_of, started
 
-MAX_GAMES = 64
-IDLE_SECONDS = 3600  # after this long, a game may give way to a new one
+MAX_OPEN = 64  # games in memory. Any other is read from its file when it is asked for.
+LISTED = 50
 _CHOICES = ("players", "opponents", "abilities", "variant", "mandate")
-
-Result = TypeVar("Result")
-
-
-def choices_of(session: Session) -> dict[str, Any]:
-    """What a page would choose for another game like this one."""
-    record = session.game.record()
-    return {
-        "players": record["players"],
-        "opponents": session.opponents,
-        "abilities": record["abilities"],
-        "variant": record["variant"],
-        "mandate": record.get("mandates"),
-    }
-
-
-async def _in_thread(job: Callable[..., Result], *arguments: Any) -> Result:
-    """In a daemon thread. A pool's thread would keep Ctrl-C waiting for an agent that hangs."""
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(job(*arguments))
-        except BaseException as error:
-            future.set_exception(error)
-
-    future.set_running_or_notify_cancel()
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
-
-
-class OpenGame:
-    """A session on a server. It has agents of its own, so a slow one delays no other game."""
-
-    def __init__(self, session: Session, adviser: str, reviewer: str, seed: int | None) -> None:
-        self.session, self.choices, self.used = session, choices_of(session), time.monotonic()
-        self._adviser, self._reviewer, self._seed = adviser, reviewer, seed
-        self._review: str | None = None
-        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-
-    async def in_thread(self, job: Callable[..., Result], *arguments: Any) -> Result:
-        """Run a job that asks an agent. Calls of the same job wait for each other."""
-        try:
-            async with self._locks[job.__name__]:
-                return await _in_thread(job, *arguments)
-        except asyncio.CancelledError:  # by Ctrl-C, where uvicorn would print a traceback
-            raise HTTPException(503, "the server has stopped") from None
-
-    @cached_property
-    def adviser(self) -> tuple[str, Agent]:
-        """The name and the agent that gives hints."""
-        return self.agent(self._adviser)
-
-    def agent(self, entry: str) -> tuple[str, Agent]:
-        """A new agent for this game, with its name."""
-        return made(entry, self._seed, self.session.game.edition)
-
-    def review(self, back: str) -> str:
-        """The page that reviews the person's moves, with all hands shown."""
-        if self._review is None:
-            session = self.session
-            game, moves = rewound(session.record(), None)
-            names = ["you" if name == PERSON else name for name in session.names]
-            reviewer = Reviewer(*self.agent(self._reviewer))
-            seat = session.seat
-            replay = Replay(game, moves, names, reviewer=reviewer, reviewed=[seat], reader=seat)
-            self._review = replay.page(back)
-        return self._review
 
 
 class Lobby:
@@ -105,36 +34,46 @@ class Lobby:
         first: The game that they describe.
         roster: The only agents that a page may choose.
         reviewer: The agent that reviews a finished game.
+        folder: Where the games are kept.
     """
 
     def __init__(
-        self, options: SessionOptions, first: Session, roster: Roster, reviewer: str
+        self,
+        options: SessionOptions,
+        first: Session,
+        roster: Roster,
+        reviewer: str,
+        folder: GameFolder,
     ) -> None:
         self.options, self.first, self.roster, self.reviewer = options, first, roster, reviewer
-        self._games: dict[str, OpenGame] = {}
-        self._opened = count()
+        self.folder = folder
+        self._open: dict[str, OpenGame] = {}  # the one that was used last comes last
+        self._dealt = count()
 
-    async def open(self, choices: Mapping[str, Any]) -> str:
+    async def begin(self, choices: Mapping[str, Any], owner: str) -> str:
         """Begin a game, and return its key. With no choices, it is as the server was started."""
-        opened = await _in_thread(self._deal, choices)
-        if len(self._games) >= MAX_GAMES:
-            self._make_room()
-        key = secrets.token_urlsafe(12)
-        self._games[key] = opened
-        return key
+        return self._hold(await result_of(started(lambda: self._deal(choices, owner)))).key
 
-    def find(self, key: str) -> OpenGame:
+    async def find(self, key: str) -> OpenGame:
         """The game with this key, or an error 404."""
-        if key not in self._games:
-            raise HTTPException(404, "this game is no longer open")
-        self._games[key].used = time.monotonic()
-        return self._games[key]
+        if key in self._open and self._open[key].file.changed:
+            del self._open[key]
+        if key in self._open:
+            return self._hold(self._open[key])
+        return self._hold(await result_of(started(lambda: self._load(key))))
 
-    def close(self, key: str) -> None:
-        """Forget a game, if it is open."""
-        self._games.pop(key, None)
+    def listed(self, owner: str | None) -> list[dict[str, str]]:
+        """The latest games that this browser has played in, or with None anybody."""
+        games = (each for each in self.folder.played() if owner in (None, each.get("owner")))
+        return [{n: str(each.get(n)) for n in ("key", "words")} for each in islice(games, LISTED)]
 
-    def _deal(self, choices: Mapping[str, Any]) -> OpenGame:
+    def _hold(self, opened: OpenGame) -> OpenGame:
+        opened = self._open[opened.key] = self._open.pop(opened.key, opened)
+        if len(self._open) > MAX_OPEN:
+            del self._open[next(iter(self._open))]
+        return opened
+
+    def _deal(self, choices: Mapping[str, Any], owner: str) -> OpenGame:
         for name in choices.keys() - set(_CHOICES):
             raise SettingError(unknown("setting", name, _CHOICES))
         options, first, seed = self.options, self.first, self.options.seed
@@ -149,14 +88,18 @@ class Lobby:
         else:
             if settings["players"] != options.players:
                 settings["suits"] = None
-            seed = None if seed is None else seed + next(self._opened)
+            seed = None if seed is None else seed + next(self._dealt)
             game = Game(seed=seed, **settings)
         if opponents is None:
             opponents = first.opponents[: None if game.players == first.game.players else 1]
         agents = self.roster.make(opponents, seed, game.edition)
-        seat = min(first.seat, game.players - 1)
-        session = Session(game, seat, opponents, agents, moves, self.roster.sources)
-        return OpenGame(session, options.adviser, self.reviewer, seed)
+        seat, key = min(first.seat, game.players - 1), secrets.token_urlsafe(12)
+        notes = first.now.stand_ins if moves else ()
+        session = Session(game, seat, opponents, agents, moves, self.roster.sources, notes)
+        file = self.folder.new(key)
+        opened = OpenGame(key, owner, session, file, options.adviser, self.reviewer, seed)
+        opened.go_to(session.now, session.now)
+        return opened
 
     def _check(self, opponents: object) -> None:
         if not isinstance(opponents, list):
@@ -165,16 +108,24 @@ class Lobby:
             if not isinstance(name, str) or name not in self.roster:
                 raise SettingError(unknown("agent", name, self.roster))
 
-    def _make_room(self) -> None:
-        """Close the game that would be missed least: first one that the person never moved in."""
-        stale = time.monotonic() - IDLE_SECONDS
-        spare = [
-            (bool(now.moves_made), opened.used, key)
-            for key, opened in self._games.items()
-            if not (now := opened.session.now).moves_made
-            or now.game.to_move is None
-            or opened.used < stale
-        ]
-        if not spare:
-            raise HTTPException(429, f"{MAX_GAMES} games are in play here; try again later")
-        self.close(min(spare)[-1])
+    def _load(self, key: str) -> OpenGame:
+        if (found := self.folder.find(key)) is None:
+            raise HTTPException(404, "this server does not have that game")
+        file, record = found
+        served = record["served"]
+        seed = served.get("seed")
+        game, moves = rewound(record, None, seed)
+        opponents = seat_names(record, game.players)
+        seat = opponents.index(PERSON) if PERSON in opponents else 0
+        del opponents[seat]
+        sources = saved_sources(record, opponents)
+        agents = {  # a file must not be able to run code that the command line has not named
+            name: pandaspin_agents.make(source, seed, game.edition)
+            for name, source in sources.items()
+            if is_built_in(source) or source in self.roster.sources.values()
+        }
+        session = Session(game, seat, opponents, agents, moves, sources, stand_ins(record))
+        if not served.get("result_shown"):
+            session.now = replace(session.now, round_end=None)
+        owner = str(served.get("owner"))
+        return OpenGame(key, owner, session, file, self.options.adviser, self.reviewer, seed)

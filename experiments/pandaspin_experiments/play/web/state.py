@@ -2,31 +2,22 @@
 
 from typing import Any
 
-from pandaspin_env import Move
 from pandaspin_env.render.drawing import table_svg
-from pandaspin_env.render.phrases import bet_words, capital, counted, seat_words
-from pandaspin_env.render.questions import answer_words, question_words
+from pandaspin_env.render.phrases import capital, counted, seat_words
+from pandaspin_env.render.questions import question_words
 from pandaspin_env.render.views import View
 
 from ..roster import PERSON
-from ..session import Session
 from ..summary import summary
+from .games import OpenGame, choices_of
+from .offers import cards_to_take, offer
 
 
-def state_of(session: Session, narrow: bool) -> dict[str, Any]:
+def state_of(opened: OpenGame, narrow: bool) -> dict[str, Any]:
     """All that the page shows. `narrow` draws the table for a phone."""
-    now = session.now  # once, as an opponent's thread may replace it
+    now = opened.session.now  # once, as an opponent's thread may replace it
     game, legal, view = now.game, now.legal_moves(), now.game.view(now.seat)
-    hand = {card.name for card in view.seats[now.seat].hand}
-    names = ["" if name == PERSON else name for name in session.names]
-
-    def offer(move: Move) -> dict[str, Any]:
-        return {
-            "move": str(move),
-            "words": answer_words(move, view, game.edition),
-            "cards": [card for card in move.cards if card in hand],
-            "kind": _kind(move),
-        }
+    names = ["" if name == PERSON else name for name in opened.session.names]
 
     def round_result(end: View) -> dict[str, Any]:
         heading = f"Round {end.round} is over."
@@ -39,19 +30,22 @@ def state_of(session: Session, narrow: bool) -> dict[str, Any]:
             "note": end.goal,
         }
 
-    game_result = {"points": _points(view), "note": view.tie_break or ""}
+    game_result = {"points": _points(view), "note": view.tie_break or "", "file": opened.file.name}
     return {
         "picture": table_svg(view, names=names, narrow=narrow),
         "summary": summary(view),
         "seat": now.seat,
         "to_move": game.to_move,
+        "slow": opened.slow,
         "made": now.moves_made,
         "question": question_words(view, legal) if legal else None,
-        "moves": [offer(move) for move in legal],
+        "moves": [offer(move, view, game.edition) for move in legal],
+        "to_take": cards_to_take(legal, view, game.edition),
         "log": now.log,
         "seen": now.seen,
         "round_result": now.round_end and round_result(now.round_end),
         "game_result": game_result if game.to_move is None else None,
+        "choices": choices_of(opened.session),
     }
 
 
@@ -61,12 +55,3 @@ def _points(view: View) -> list[str]:
         f"({seat.gain:+} this round)"
         for number, seat in enumerate(view.seats)
     ]
-
-
-def _kind(move: Move) -> str | None:
-    """What the page suggests that the cards can make."""
-    if move.symbols:
-        return "heralds as water" if move.bet else "a herald as a symbol"
-    if move.verb == "play":
-        return move.cards[0]
-    return bet_words(move.bet) if move.bet else None

@@ -16,9 +16,12 @@ from hypothesis import strategies as st
 
 from pandaspin_agents import Agent, TextAgent, make
 from pandaspin_env import Game
+from pandaspin_env.game import telling
+from pandaspin_env.render import events
 from pandaspin_env.render.views import Card, Seat, View
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.play.engine.protocol import COMMANDS, MAX_LINE, Engine, NamedAgent
+from pandaspin_experiments.play.advice import Adviser
+from pandaspin_experiments.play.engine.protocol import COMMANDS, MAX_LINE, Engine
 from support.fuzzing import VALUES, seeded
 from support.remembering import Historian, Recurrent
 from support.stacking import dealt
@@ -27,8 +30,8 @@ PAGE = (Path(__file__).parents[4] / "docs" / "programs.md").read_text(encoding="
 
 
 def client(agent=None, **options):
-    player = NamedAgent("mine", agent or make("random", 0))
-    engine = Engine(player, NamedAgent("greedy", make("greedy", 0)), **options)
+    players = {"mine": agent or make("random", 0), "greedy": make("greedy")}
+    engine = Engine(players, Adviser("greedy", 0, None), **options)
 
     def ask(command, **keys):
         if isinstance(command, bytes):
@@ -131,6 +134,9 @@ BAD = [
     ({"command": "choose", "record": None}, "a record is a JSON object"),
     ({"command": "choose", "record": RECORD | {"rounds": []}}, "lacks the deal of round 1"),
     ({"command": "choose", "record": ENDED}, "lacks the deal of round 2"),
+    ({"command": "new", "agent": "this:Agent", "seed": 1}, "unknown agent"),
+    ({"command": "choose", "agent": ["greedy"]}, "unknown agent"),
+    ({"command": "new", "viewer": 5, "seed": 1}, "viewer must be"),
     ({"command": "play"}, "needs the key 'move'"),
     ({"command": "play", "move": 3}, "must be a Move or text"),
     ({"command": "play", "move": "pass"}, "the leader cannot pass"),
@@ -197,30 +203,66 @@ def test_every_line_gets_one_reply_until_quit(monkeypatch, capsys):
     ]
     (about, long, last), _ = run(monkeypatch, capsys, b"".join(lines), "--agent", "me=greedy")
     assert (about["id"], about["format"], about["agent"]) == (1, 1, "me")
+    assert about["agents"] == ["me", "greedy", "easy", "medium", "hard"]
     assert "longer than the limit" in long["error"]
     assert last == {}
 
 
-def test_an_agents_prints_stay_out_of_the_replies(monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr(sys, "path", sys.path[:])
-    (tmp_path / "chatty_bot.py").write_text(
-        "print('loading')\n"
-        "class Chatty:\n"
-        "    def act(self, observation):\n"
-        "        print('thinking')\n"
-        "        return observation['action_mask'].argmax()\n"
-    )
+CHATTY = """
+import ctypes, os, subprocess, sys
+print("loading")
+
+class Chatty:
+    def act(self, observation):
+        print("thinking", file=sys.__stdout__)
+        os.write(1, b"raw")
+        ctypes.CDLL(None).printf(b"buffered")
+        subprocess.run("echo child; cat", shell=True)
+        return observation["action_mask"].argmax()
+"""
+
+
+def test_nothing_that_an_agent_prints_or_reads_touches_the_protocol(tmp_path):
+    (tmp_path / "chatty_bot.py").write_text(CHATTY)
     game = Game(2, 0)
-    line = json.dumps({"command": "choose", "record": game.record()}).encode()  # with no newline
-    replies, errors = run(monkeypatch, capsys, line, "--agent", f"{tmp_path}/chatty_bot.py:Chatty")
-    assert replies == [{"move": str(game.legal_moves()[0])}]
-    assert errors.startswith("loading\nthinking")
+    line = json.dumps({"command": "choose", "record": game.record()}) + " " * 10_000
+    flags = ["engine", "--agent", "chatty_bot.py:Chatty", "--adviser", "greedy"]
+    command = [sys.executable, "-m", "pandaspin_experiments", *flags]
+    result = subprocess.run(command, input=f"{line}\n{line}", capture_output=True, text=True)
+    assert result.stdout == (json.dumps({"move": str(game.legal_moves()[0])}) + "\n") * 2
+    assert all(
+        word in result.stderr for word in ("loading", "thinking", "raw", "buffered", "child")
+    )
+
+
+def test_a_game_or_one_request_may_name_its_agent():
+    ask, game = client(make("heuristic")), Game(2, 3)
+    own, greedy = ({"move": str(make(name).choose(game))} for name in ("heuristic", "greedy"))
+    assert own != greedy
+    ask("new", players=2, seed=3, agent="greedy")
+    assert [ask("choose"), ask("choose", agent="mine"), ask("choose")] == [greedy, own, greedy]
+    assert ask("choose", record=game.record()) == own
+    ask("new", players=2, seed=3)
+    assert [ask("choose"), ask("choose", agent="greedy")] == [own, greedy]
+
+
+def test_events_come_beside_the_sentences():
+    ask = client()
+    (deal,) = ask("new", record=RECORD, viewer=1)["events"]
+    assert [card["name"] for card in deal["cards"]] == ["wood-3"]
+    assert ask("new", record=RECORD)["events"] == [deal | {"cards": []}]
+    card = {"name": "fire-4", "blue": False, "face": ["4"]}
+    bet = {"type": "bet", "seat": 0, "bet": "single 4", "cards": [card], "water": []}
+    assert ask("play", move="single 4: fire-4", viewer=1)["events"] == [bet]
 
 
 def test_the_manual_has_every_command_and_key():
-    rows = dict(re.findall(r"^\| `(\w+)` \|([^|]*)\|", PAGE, re.MULTILINE))
+    rows = dict(re.findall(r"^\| `(\w+)` \|([^|]*)\|", PAGE.split("\n## ")[2], re.MULTILINE))
     for name, command in COMMANDS.items():
         assert set(re.findall(r"`(\w+)`", rows[name])) == {*command.required, *command.optional}
+    source = Path(events.__file__).read_text() + Path(telling.__file__).read_text()
+    kinds = re.findall(r'(?:_event\(|"type": )"(\w+)"', source)
+    assert set(kinds) == set(re.findall(r"^\| `(\w+)` ", PAGE.split("\n## ")[3], re.MULTILINE))
     view = PAGE.split("### A view")[1]
     assert [
         f.name for kind in (View, Seat, Card) for f in fields(kind) if f"`{f.name}`" not in view

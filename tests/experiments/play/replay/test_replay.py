@@ -1,4 +1,6 @@
+import json
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -68,7 +70,7 @@ def test_a_seats_replay_tells_only_what_it_knew(capsys, tmp_path):
     for secret in ("fire-7", "chose not to use the mandate", "greedy for seat 0"):
         assert secret in everything
         assert secret not in known
-    assert "[greedy for seat 1] 100% single 4: wood-4; 0% single 9: wood-9" in known
+    assert "[greedy for you] 100% single 4: wood-4; 0% single 9: wood-9" in known
     assert known.count("Pile:") == 3
 
 
@@ -85,12 +87,39 @@ def test_a_name_cannot_steer_the_terminal(capsys, tmp_path):
         (["--agent", "nobody"], "unknown agent"),
         (["--html", "."], "it is a folder"),
         (["--reviewer", "greedy"], "cannot review"),
-        (["--html", "saved.json"], "would overwrite the record"),
+        (["--html", "saved.json"], "is not a replay's page"),
+        (["--html", "page.html", "--tables"], "--tables is for text"),
+        (["--reviewer", "ppo", "--no-review"], "leave out --reviewer"),
+        (["--seed", 0], "--seed is for an agent"),
     ],
 )
 def test_a_bad_option_is_named(capsys, tmp_path, monkeypatch, options, reason):
     monkeypatch.chdir(tmp_path)
     assert reason in replay(capsys, saved(dealt("fire-3", "wood-4"), tmp_path), *options, status=2)
+
+
+def test_a_page_replaces_a_page_and_no_other_file(capsys, tmp_path):
+    record, other, page = saved(dealt("fire-3", "wood-4"), tmp_path), tmp_path / "b.json", "a.html"
+    other.write_text("another game")
+    (tmp_path / "link.html").symlink_to(other)
+    for path, status in ((other, 2), ("link.html", 2), (page, 0), (page, 0)):
+        replay(capsys, record, "--html", path, "--no-review", status=status)
+    assert other.read_text() == "another game"
+
+
+def test_moves_are_numbered_as_a_records_errors_number_them(capsys, tmp_path):
+    record = conformance_records()[2]
+    moves = record["rounds"][1]["moves"]
+    at = max(n for n, move in enumerate(moves) if move.startswith("single"))
+    (path := tmp_path / "game.json").write_text(json.dumps(record))
+    for options in ([], ["--seat", 0], ["--seat", 1]):
+        second_round = replay(capsys, path, *options).split("Round 2 began")[1]
+        assert re.search(
+            rf"^ *{at + 1}\. .* bet a single .*{moves[at].split()[2]}", second_round, re.M
+        )
+    rounds = [record["rounds"][0], record["rounds"][1] | {"moves": [*moves[:at], "activate"]}]
+    path.write_text(json.dumps(record | {"rounds": rounds}))
+    assert f"round 2, move {at + 1}:" in replay(capsys, path, status=2)
 
 
 def test_a_page_goes_down_a_pipe_which_stays_a_pipe(capsys, tmp_path):
@@ -136,4 +165,4 @@ def test_a_reviewer_adds_the_costliest_moves_to_the_text(capsys, tmp_path):
     out = replay(capsys, saved(game, tmp_path), "--reviewer", "ppo", "--seat", 0)
     assert "Round 1, move 1. You chose to bet a single 9 with fire-9" in out
     assert "It was better to bet a pair of 9s" in out
-    assert "moves of seat 1" not in out
+    assert "Seat 1's costliest" not in out

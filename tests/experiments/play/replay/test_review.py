@@ -3,7 +3,15 @@ import pytest
 
 from pandaspin_agents import Agent, Assessment, make
 from pandaspin_env import Game, Move, SettingError
-from pandaspin_experiments.play.replay.review import REVIEWER, Reviewer, mistake_words
+from pandaspin_experiments.play.advice import Adviser
+from pandaspin_experiments.play.replay.review import (
+    REVIEWER,
+    Mistake,
+    Reviewer,
+    check_reviewer,
+    mistake_words,
+)
+from pandaspin_experiments.play.roster import STRONGEST
 from support.remembering import Historian, Recurrent
 from support.stacking import dealt
 
@@ -24,6 +32,10 @@ class Valuing(Agent):
         return Assessment(masks / masks.sum(axis=-1, keepdims=True), values)
 
 
+def reviewer_of(agent, adviser="master"):
+    return Reviewer("judge", agent, Adviser(adviser, None, agent.edition))
+
+
 def positions(game, *moves):
     found = []
     for move in moves:
@@ -36,7 +48,7 @@ def test_a_win_thrown_away_is_told_with_its_cost_and_the_better_move():
     """The set wins unless a redeal gives an answer to it. A single leaves a position worth 0."""
     game = dealt("fire-9 earth-9 wood-9", "wood-4 wood-5 wood-K", target_score=2)
     played = positions(game, "single 9: fire-9", "single K: wood-K")
-    review = Reviewer("even", Valuing(0, game.edition)).review(played, 0)
+    review = reviewer_of(Valuing(0, game.edition)).review(played, 0)
     assert review.chances == {0: 0.5, 2: 0.5}
     assert list(review.mistakes) == [0]
     better = round(100 * review.mistakes[0].better_chance)
@@ -51,9 +63,9 @@ def test_a_win_thrown_away_is_told_with_its_cost_and_the_better_move():
 def test_the_best_move_costs_nothing_and_the_graph_ends_with_the_result():
     game = dealt("fire-9 earth-9 wood-9", "wood-4 wood-5 wood-K", target_score=2)
     played = positions(game, "set 9x3: fire-9 earth-9 wood-9", "pass")
-    reviewer = Reviewer("even", Valuing(0, game.edition))
-    assert reviewer.review(played, 0) == ({0: 0.5, 2: 1}, {})
-    assert reviewer.review(played, 1) == ({1: 0.5, 2: 0}, {})
+    reviewer = reviewer_of(Valuing(0, game.edition))
+    assert reviewer.review(played, 0)[1:] == ({0: 0.5, 2: 1}, {})
+    assert reviewer.review(played, 1)[1:] == ({1: 0.5, 2: 0}, {})
 
 
 @pytest.mark.parametrize(
@@ -62,14 +74,14 @@ def test_the_best_move_costs_nothing_and_the_graph_ends_with_the_result():
 def test_a_value_is_read_as_a_winning_chance(players, value, chance):
     agent, game = Valuing(), Game(players, 0)
     agent.value = value
-    review = Reviewer("even", agent).review([(game, None)], game.to_move)
+    review = reviewer_of(agent).review([(game, None)], game.to_move)
     assert review.chances == {0: pytest.approx(chance)}
 
 
 def test_a_move_is_judged_by_what_the_seat_knew():
     def reviewed(other_hand):
         game = dealt("fire-3 earth-3 wood-3", other_hand, target_score=4)
-        reviewer = Reviewer(REVIEWER, make(REVIEWER, 0, game.edition))
+        reviewer = reviewer_of(make(REVIEWER, 0, game.edition))
         return reviewer.review(positions(game, "single 3: fire-3"), 0)
 
     first = reviewed("wood-4 wood-5 wood-6")
@@ -87,4 +99,29 @@ def test_a_move_is_judged_by_what_the_seat_knew():
 )
 def test_an_agent_that_cannot_review_is_refused(agent, reason):
     with pytest.raises(SettingError, match=f"'mine' cannot review, as it {reason}"):
-        Reviewer("mine", agent)
+        check_reviewer("mine", agent)
+
+
+def test_a_hint_is_never_a_mistake_and_the_better_move_is_always_the_hint():
+    """The hints come from another instance with another seed, as in `play` before `replay`."""
+    game, adviser, played, hints = Game(2, 1, episode="round"), Adviser(STRONGEST, 5, None), [], {}
+    while game.to_move is not None:
+        if game.to_move == 0:
+            hints[len(played)] = adviser.hint(game)
+        follows = game.to_move == 0 and len(hints) % 2
+        move = hints[len(played)] if follows else game.legal_moves()[0]
+        played.append((game.copy(), move))
+        game.play(move)
+    mistakes = reviewer_of(make(REVIEWER), STRONGEST).review([*played, (game, None)], 0).mistakes
+    assert mistakes
+    for at, mistake in mistakes.items():
+        assert mistake.played != mistake.better == hints[at]
+        assert mistake.cost > max(3 * mistake.error, 0.03)
+
+
+def test_heralds_that_count_as_a_pass_are_told_in_plain_words():
+    game = dealt("fire-Q fire-5", "earth-4 wood-9", mandate="dog", variant=True)
+    game.play("single Q: fire-Q")
+    move = next(move for move in game.legal_moves() if move.symbols == ("panda",))
+    words = mistake_words(Mistake(move, 0.2, Move("pass"), 0.3, 0), game, 1)
+    assert words.startswith("You chose to play earth-4 as a panda symbol, and pass, for a")

@@ -6,9 +6,9 @@ import sys
 import pexpect
 import pytest
 
-from pandaspin_agents import make
 from pandaspin_env import Game
 from pandaspin_experiments.cli import main
+from pandaspin_experiments.play.advice import Adviser
 from pandaspin_experiments.play.options import SessionOptions
 from support.faulty import ILLEGAL, RAISING
 from support.remembering import plain_loop
@@ -17,12 +17,6 @@ from support.stacking import dealt
 
 QUICK = ["--opponents", "greedy", "--adviser", "greedy", "--seed", "1"]
 SAVE = "pandaspin-game-1.json"
-
-
-@pytest.fixture(autouse=True)
-def _in_a_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("COLUMNS", "200")
 
 
 @pytest.fixture
@@ -147,6 +141,9 @@ def test_a_saved_game_cannot_choose_code_to_run(type_in, tmp_path, name):
         ("--seat 2", "seat must be a whole number from 0 to 1"),
         ("--resume missing.json", "missing.json cannot be read"),
         ("--resume missing.json --players 3", "keeps its settings"),
+        ("--resume missing.json --players 2", "leave out --players"),
+        ("--game 2", "give that too"),
+        ("--mandate ox --no-abilities", "there is no --mandate"),
         ("--edition missing.toml", "missing.toml"),
     ],
 )
@@ -218,20 +215,20 @@ def test_memory_is_right_after_hints_an_undo_and_a_resume(tmp_path, agent):
     (round_,), name = record["rounds"], f"support.remembering:{agent}"
     begun = Game.from_record(record | {"rounds": [round_ | {"moves": round_["moves"][:9]}]})
     session = SessionOptions(resume=saved(begun, tmp_path), opponents=(name,)).session()
-    adviser = make(name)
+    adviser = Adviser(name, None, None)
 
     def play_on(move):
         session.play(move)
-        while session.waiting:
+        while session.now.waiting:
             session.advance()
 
-    while session.waiting:
+    while session.now.waiting:
         session.advance()
     while session.game.to_move is not None:
-        hinted = session.now.hint(name, adviser)
+        hinted = adviser.hint(session.game)
         if session.now.moves_made % 4 == 0:
             play_on(session.now.legal_moves()[-1])
             assert session.undo()
-            assert session.now.hint(name, adviser) == hinted
+            assert adviser.agent.choose(session.game) == hinted
         play_on(hinted)
     assert session.game.record() == record

@@ -1,7 +1,9 @@
 import mimetypes
+import os
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import httpx
 import pexpect
@@ -13,7 +15,7 @@ from pandaspin_env import Game
 from pandaspin_env.constants import SKIP
 from pandaspin_env.formats.names import CARD_NAMES
 from pandaspin_experiments.cli import main
-from pandaspin_experiments.play.web import lobby
+from pandaspin_experiments.play.web import games, kept, lobby
 from support.designing import with_deck
 from support.faulty import ILLEGAL, RAISING, SLOW, Slow
 from support.remembering import plain_loop
@@ -28,6 +30,11 @@ class Hangs:
         print("thinking", flush=True)
         time.sleep(999)
 """
+
+
+@pytest.fixture(autouse=True)
+def _wait_for_each_turn(monkeypatch):
+    monkeypatch.setattr(games, "POLL_SECONDS", 120)
 
 
 def client_of(**options):
@@ -163,20 +170,77 @@ def test_a_bad_or_stale_move_changes_nothing(tmp_path):
     assert client.get(url).text == before
 
 
-def test_open_games_are_bounded_and_one_in_play_is_kept(monkeypatch, tmp_path):
-    monkeypatch.setattr(lobby, "MAX_GAMES", 2)
+def played(client):
+    url = begin(client)
+    assert move_on(client, url, client.get(url).json()).status_code == 200
+    return url
+
+
+def test_memory_and_the_folder_are_bounded_and_a_game_in_play_is_kept(monkeypatch, tmp_path):
+    monkeypatch.setattr(lobby, "MAX_OPEN", 1)
+    monkeypatch.setattr(kept, "MAX_UNPLAYED", 1)
+    monkeypatch.setattr(kept, "MAX_PLAYED", 2)
     client = client_of(resume=saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path))
-
-    def begin_and_move():
-        url = begin(client)
-        move_on(client, url, client.get(url).json())
-        return url
-
-    urls = [begin_and_move(), begin(client), begin_and_move()]
+    urls = [played(client), begin(client), played(client)]
     assert [client.get(url).status_code for url in urls] == [200, 404, 200]
     assert client.post("/api/games", json={}).status_code == 429
-    monkeypatch.setattr(lobby, "IDLE_SECONDS", 0)
-    assert client.post("/api/games", json={}).status_code == 201
+    assert sorted(os.listdir("pandaspin-games")) == [f"pandaspin-game-{n}.json" for n in (1, 2)]
+
+
+def test_a_restart_gives_every_answer_as_before(tmp_path):
+    options = {"resume": saved(dealt("fire-3 fire-9", "wood-4 wood-5"), tmp_path)}
+    client = client_of(**options)
+    url = begin(client)
+    state = client.get(url).json()
+    while not state["round_result"]:
+        assert client_of().get(url).json() == state
+        step = {"stand_in": True} if state["to_move"] else client.get(f"{url}/hint").json()
+        state = client.post(f"{url}/{'advance' if state['to_move'] else 'move'}", json=step).json()
+    assert client_of().get(url).json() == state
+    client.post(f"{url}/go-on", json={"round": 1})
+    assert client_of().get(url).json() == state | {"round_result": None}
+
+
+def test_a_kept_game_runs_no_code_that_the_command_line_does_not_name(tmp_path):
+    record = saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path)
+    url = played(client_of(resume=record, opponents=(f"mine={RAISING}",)))
+    assert "raised" in client_of(agents=(RAISING,)).post(f"{url}/advance", json={}).json()["error"]
+    client = client_of()
+    assert "'mine' is not here" in client.post(f"{url}/advance", json={}).json()["error"]
+    assert client.post(f"{url}/advance", json={"stand_in": True}).json()["to_move"] == 0
+
+
+def test_two_servers_share_a_folder_and_leave_the_users_files_alone(tmp_path):
+    own = tmp_path / "pandaspin-games" / "pandaspin-game-1.json"
+    own.parent.mkdir()
+    own.write_text("my notes")
+    one, other = (
+        client_of(resume=saved(Game(2, 0), tmp_path), seat=Game(2, 0).to_move) for _ in "12"
+    )
+    url = played(one)
+    for client in (other, one, other):
+        state = move_on(client, url, client.get(url).json()).json()
+    assert one.get(url).json() == state
+    assert own.read_text() == "my notes"
+
+
+def test_a_move_that_cannot_be_saved_is_not_made(tmp_path, monkeypatch):
+    client = client_of(resume=saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path))
+    before = client.get(url := begin(client)).json()
+    monkeypatch.setattr(kept, "write", Mock(side_effect=OSError("the disk is full")))
+    assert "the disk is full" in move_on(client, url, before).json()["error"]
+    assert client.get(url).json() == before
+
+
+@pytest.mark.parametrize(("shared", "strangers"), [(False, 1), (True, 0)])
+def test_on_a_network_a_browser_is_told_of_its_own_games_only(tmp_path, shared, strangers):
+    client = client_of(
+        resume=saved(dealt("fire-3 fire-4", "wood-5 wood-6"), tmp_path), shared=shared
+    )
+    played(client)
+    assert len(client.get("/api/games").json()["games"]) == 1
+    client.cookies.clear()
+    assert len(client.get("/api/games").json()["games"]) == strangers
 
 
 def test_the_command_listens_on_loopback_and_stops_on_ctrl_c_while_an_agent_hangs(capsys, tmp_path):
@@ -259,7 +323,7 @@ def test_the_levels_are_always_offered():
     client = client_of(agents=("mine=random",))
     setup = client.get("/api/setup").json()
     assert setup["agents"] == [*setup["levels"], "greedy", "mine"]
-    assert setup["levels"] == ["easy", "medium", "hard"]
+    assert tuple(setup["levels"]) == pandaspin_agents.LEVELS
     assert client.get(begin(client, opponents=["hard"])).json()["choices"]["opponents"] == ["hard"]
 
 

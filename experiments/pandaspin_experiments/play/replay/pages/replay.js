@@ -4,14 +4,18 @@ const game = JSON.parse(byId("game").textContent);
 const { lines, opening, steps, agent, reviews } = game;
 const last = steps.length - 1;
 const GRAPH = { left: 32, top: 6, width: 302, height: 60 };
-let place = 0; // the number of moves made
-let followed = game.followed;
+let place = 0; // among the steps
+let followed = game.viewer ?? 0;
 
 const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 
 // Each line of the log opens the move that it tells.
 const log = steps.flatMap((step, at) =>
-  step.sentences.map((words) => ({ at, line: element("li", words, { onclick: () => go(at) }) })),
+  step.sentences.map((words, index) => {
+    const line = element("li", words, { onclick: () => go(at) });
+    if (!index) line.dataset.number = step.number;
+    return { at, line };
+  }),
 );
 byId("log").append(element("li", opening, { onclick: () => go(0) }), ...log.map(({ line }) => line));
 
@@ -19,20 +23,25 @@ function go(to) {
   place = Math.max(0, Math.min(last, to));
   const step = steps[place];
   byId("place").value = place;
-  byId("count").textContent = step.move ? `Move ${place + 1} of ${last}. ${step.summary.seats[step.seat][0]} will play` : "";
+  byId("count").textContent = step.move ? `${step.place}. ${step.summary.seats[step.seat][0]} will play` : "";
   byId("move").textContent = step.move || "The record ends here.";
   showSummary(step.summary, step.seat);
+  const mistake = reviews[step.seat]?.mistakes.find(({ at }) => at === place);
+  byId("better").textContent = mistake ? `Better${mistake.cards.length ? ", in green" : ""}: ${mistake.better}` : "";
   showOpinion(step);
   showChance();
-  showTable(step);
+  showTable(step, mistake?.cards ?? []);
   showLog();
-  history.replaceState(null, "", `#${place}`);
+  history.replaceState(null, "", `#${step.made}`);
 }
 
-function showTable(step) {
+function showTable(step, better) {
   const table = byId("table");
   table.innerHTML = (phone.matches ? step.narrow : step.wide).map((index) => lines[index]).join("");
-  for (const card of step.cards) table.querySelector(`[data-card="${card}"]`)?.classList.add("played");
+  for (const [cards, mark] of [[step.cards, "played"], [better, "better"]]) {
+    const drawn = (name) => table.querySelector(`[data-card="${name}"]`) ?? table.querySelector(`[data-cell="${name}"]`);
+    for (const name of cards) drawn(name)?.classList.add(mark);
+  }
   // A small screen shows the mover's cards, or at the end the banner that says who won.
   const shown = table.querySelector(step.seat === null ? "[data-trick]" : `[data-seat="${step.seat}"]`);
   const [box, frame] = [shown, table].map((each) => each.getBoundingClientRect());
@@ -55,6 +64,7 @@ function showOpinion(step) {
     return row;
   });
   byId("odds").replaceChildren(...rows);
+  byId("odds").querySelector(".played")?.scrollIntoView({ block: "nearest" });
 }
 
 // The review of the followed seat.
@@ -71,6 +81,7 @@ function shape(name, attributes, words = "") {
 function showReview() {
   const review = reviews[followed];
   byId("judged").hidden = !review;
+  byId("unjudged").hidden = Boolean(review);
   if (!review) return;
   const { chances, mistakes, by } = review;
   const levels = [0, 0.5, 1].flatMap((chance) => [
@@ -84,10 +95,11 @@ function showReview() {
     shape("polyline", { points: chances.map(([at, chance]) => `${graphX(at)},${graphY(chance)}`).join(" ") }),
     ...mistakes.map(({ at }) => shape("circle", { cx: graphX(at), cy: graphY(chanceAt.get(at)), r: 3.5 })),
   );
-  byId("costliest").textContent = mistakes.length ? `Costliest moves, by ${by}'s estimates (C)` : `${by} found no costly move.`;
-  const items = mistakes.map(({ at, place: where, words }) => {
+  byId("costliest").textContent = mistakes.length ? "Costliest moves (C)" : "No costly move was found.";
+  byId("by").textContent = `Estimates: ${by}.`;
+  const items = mistakes.map(({ at, words }) => {
     const button = element("button", ` ${words}`, { onclick: () => go(at) });
-    button.prepend(element("b", `${where}.`));
+    button.prepend(element("b", `${steps[at].place}.`));
     const item = element("li", "");
     item.append(button);
     return item;
@@ -124,7 +136,11 @@ function showTab(name) {
   for (const tab of byId("tabs").children) tab.ariaPressed = String(tab.dataset.tab === name);
 }
 
-const goToAddress = () => go(parseInt(location.hash.slice(1), 10) || 0);
+// The address counts the record's moves. With none, a person's review opens at the costliest.
+function goToAddress() {
+  const made = parseInt(location.hash.slice(1), 10);
+  go(made >= 0 ? steps.findLastIndex((step) => step.made <= made) : (reviews[game.viewer]?.mistakes[0]?.at ?? 0));
+}
 
 byId("seat").append(...game.seats.map((name, seat) => element("option", name, { value: seat })));
 byId("seat").value = followed;
@@ -161,6 +177,6 @@ document.onkeydown = (event) => {
   event.preventDefault();
   go(to);
 };
-showTab(agent ? "opinion" : reviews[followed] ? "review" : "story");
+showTab(agent && !reviews[game.viewer] ? "opinion" : reviews[followed] ? "review" : "story");
 showReview();
 goToAddress();

@@ -1,4 +1,4 @@
-// The rules, the choice of a new game, and the list of this tab's earlier games.
+// The rules, the choice of a new game, and the list of earlier games.
 
 import { byId, element } from "./table.js";
 
@@ -7,42 +7,15 @@ export function fillRules(rules) {
     element("h3", heading),
     ...paragraphs.map((paragraph) => element("p", paragraph)),
   ]);
-  byId("rules").firstElementChild.after(...parts);
-}
-
-// A browser may refuse storage. The list then lasts only until a reload.
-let games = {};
-try {
-  games = JSON.parse(sessionStorage.games ?? "{}");
-} catch {}
-
-function store() {
-  try {
-    sessionStorage.games = JSON.stringify(games);
-  } catch {}
-}
-
-export function remember(key, { choices, summary, made, to_move }) {
-  const points = summary.seats.map(([name, score]) => `${name.toLowerCase()} ${score}`).join(", ");
-  const against = [...new Set(choices.opponents)].join(", ");
-  games[key] = { choices, made, words: `${to_move === null ? "Finished" : "In play"} against ${against}: ${points}` };
-  store();
-}
-
-// Take a game off the list, and return what was known of it.
-export function forget(key) {
-  const game = Object.hasOwn(games, key) ? games[key] : undefined;
-  delete games[key];
-  store();
-  return game;
+  byId("rules").append(...parts);
 }
 
 const option = (name, value = name) => element("option", name, { value });
 
 function opponentLabel(setup, index, chosen) {
   const select = element("select", "");
-  const others = setup.agents.filter((name) => !setup.levels.includes(name));
-  for (const [label, names] of [["Levels", setup.levels], ["Agents", others]]) {
+  const others = setup.agents.filter((name) => !Object.hasOwn(setup.levels, name));
+  for (const [label, names] of [["Levels", Object.keys(setup.levels)], ["Agents, for researchers", others]]) {
     const group = element("optgroup", "", { label });
     group.append(...names.map((name) => option(name)));
     if (names.length) select.append(group);
@@ -59,25 +32,22 @@ function mandateOptions(setup, like) {
   return [
     option("drawn each round", ""),
     ...[...decks].map((deck) => option(`drawn from ${deck.replaceAll(",", ", ")}`, deck)),
-    ...setup.mandates.map((animal) => option(animal)),
+    ...Object.keys(setup.mandates).map((animal) => option(animal)),
   ];
 }
 
-function showEarlier(current) {
-  const played = Object.entries(games).filter(([, game]) => game.made);
-  const items = played.reverse().map(([key, { words }]) => {
+export function showEarlier(games, current) {
+  const items = games.map(({ key, words }) => {
     const item = element("li", key === current ? `${words} (this one)` : "");
     if (key !== current) item.append(element("a", words, { href: `#${key}` }));
     return item;
   });
   byId("earlier").replaceChildren(...items);
-  byId("kept").textContent = items.length
-    ? "These games stay open while the server runs and has room. Come back here to go on with one, or for its record and review."
-    : "";
+  byId("kept").textContent = items.length ? "The server keeps your games. Open one to go on with it, or for its review and record." : "";
 }
 
 // Show the form, filled in `like` an earlier game. `deal` gets the choices.
-export function askForGame(setup, like, current, deal) {
+export function askForGame(setup, like, deal) {
   const form = byId("choices").elements;
   const opponents = [0, 1, 2, 3].map((n) => opponentLabel(setup, n, like.opponents[n] ?? like.opponents[0]));
   byId("opponents").replaceChildren(...opponents);
@@ -90,6 +60,9 @@ export function askForGame(setup, like, current, deal) {
   const adjust = () => {
     opponents.forEach((label, index) => (label.hidden = index + 1 >= form.players.value));
     form.mandate.disabled = !form.abilities.checked && !form.variant.checked;
+    byId("about-mandate").textContent = form.mandate.disabled
+      ? "With both boxes off, there is no mandate."
+      : (setup.mandates[form.mandate.value] ?? "A round's mandate is an animal. Its white cards are heralds, which give you its ability.");
   };
   adjust();
   byId("choices").onchange = adjust;
@@ -105,6 +78,8 @@ export function askForGame(setup, like, current, deal) {
       mandate: form.mandate.value && !form.mandate.disabled ? form.mandate.value.split(",") : null,
     });
   };
-  showEarlier(current);
+  const levels = Object.entries(setup.levels).map(([name, words]) => `${name} ${words}`);
+  byId("about-levels").textContent = `The levels: ${levels.join("; ")}.`;
+  showEarlier([]);
   byId("new").showModal();
 }

@@ -1,25 +1,28 @@
 // The game's flow. The page knows no rules: the server draws the table and lists the legal moves.
 
-import { askForGame, fillRules, forget, remember } from "./dialogs.js";
-import { focusMoves, moveFocus, offer, pick } from "./hand.js";
+import { askForGame, fillRules, showEarlier } from "./dialogs.js";
+import { focusMoves, moveFocus, offer, pick, showHint, takeHint } from "./hand.js";
+import { settle } from "./presses.js";
 import { byId, element, phone, showSummary } from "./table.js";
 
 const RETRY_MS = 2000;
-const SETTLE_MS = 300;
+const POLL_MS = 100;
 const [GONE, STALE, AGENT_FAILED] = [404, 409, 424];
 
 let setup; // what the server was started with
 let key = location.hash.slice(1); // the game's, kept in the address so that it survives a reload
 let state;
-let readRound = 0; // the last round whose result the person has left
+let shown; // what tells the position on the page from any other
+let hinting; // aborts the request for a hint
+let logAtEnd = true; // the person is not reading back
 let timer;
 let moving = false; // a move is on its way to the server
 
-async function call(path, method = "GET", body = undefined) {
+async function call(path, method = "GET", body = undefined, signal = undefined) {
   const url = new URL(`api/${path}`, location);
   if (phone.matches) url.searchParams.set("narrow", "");
   const headers = { "content-type": "application/json" };
-  const response = await fetch(url, { method, headers, body: JSON.stringify(body) }).catch(() => {
+  const response = await fetch(url, { method, headers, body: JSON.stringify(body), signal }).catch(() => {
     throw new Error("the server does not answer; is pandaspin serve still running?");
   });
   if (response.ok && path.endsWith("/review")) return null;
@@ -30,12 +33,12 @@ async function call(path, method = "GET", body = undefined) {
 
 const path = (route = "", game = key) => `games/${encodeURIComponent(game)}${route}`;
 
-// Notices. One about a failure goes once a request succeeds; any other stays until it is closed.
+// Notices. A "lasting" one stays until it is closed. Any other goes once all is well again.
 
-function notify(words, remedies = {}, lasting = false) {
+function notify(words, remedies = {}, kind = "") {
   byId("error").textContent = words && words[0].toUpperCase() + words.slice(1);
-  byId("notice").hidden = !words;
-  byId("notice").classList.toggle("lasting", lasting);
+  if (words || !byId("notice").hidden) settle();
+  Object.assign(byId("notice"), { hidden: !words, className: kind });
   const buttons = Object.entries(remedies).map(([name, remedy]) => {
     const onclick = () => {
       notify("");
@@ -46,7 +49,7 @@ function notify(words, remedies = {}, lasting = false) {
   byId("remedies").replaceChildren(...buttons);
 }
 
-const inform = (words) => notify(words, { Close() {} }, true);
+const inform = (words) => notify(words, { Close() {} }, "lasting");
 
 // Run a request for this game. If it fails, say why, and offer a way on.
 async function attempt(request, remedies = {}) {
@@ -56,8 +59,7 @@ async function attempt(request, remedies = {}) {
   } catch (error) {
     if (game !== key) return;
     if (error.status === GONE) {
-      forget(game);
-      notify("This game is no longer open on the server.", { "New game": newGame }, true);
+      notify(`${error.message}. Start it in the same folder as before, or with --games.`, { "New game": newGame }, "lasting");
     } else if (error.status === STALE) {
       await update();
       inform(`${error.message}. This is how it stands now.`);
@@ -80,10 +82,17 @@ async function load(route, method, body) {
   const game = key;
   const next = await call(path(route), method, body);
   if (game !== key || next.log.length < state?.log.length) return;
-  if (!byId("notice").matches(".lasting")) notify("");
   state = next;
-  remember(key, state);
-  show();
+  if (state.slow) {
+    if (!byId("notice").matches(".slow")) notify(`Seat ${state.to_move} is taking a long time.`, standIn(), "slow");
+  } else if (!byId("notice").matches(".lasting")) notify("");
+
+  const position = `${key} ${state.log.length} ${state.round_result?.round} ${phone.matches}`;
+  const waiting = !state.round_result && !state.game_result && !state.question;
+  clearTimeout(timer);
+  if (waiting) timer = setTimeout(advance, position === shown ? POLL_MS : 1000 * setup.pause);
+  if (position !== shown) show();
+  shown = position;
 }
 
 const update = () => attempt(load);
@@ -91,82 +100,76 @@ const update = () => attempt(load);
 // The game.
 
 async function begin(choices) {
-  const [old, unplayed] = [key, state && !state.made];
   const { key: fresh } = await call("games", "POST", choices);
-  const kept = state && !unplayed;
-  history[kept ? "pushState" : "replaceState"](null, "", `#${fresh}`);
-  [key, state, readRound] = [fresh, undefined, 0];
+  history[state?.made ? "pushState" : "replaceState"](null, "", `#${fresh}`);
+  [key, state, logAtEnd] = [fresh, undefined, true];
   clearTimeout(timer);
   notify("");
   byId("log").replaceChildren();
-  if (unplayed) close(old);
   await update();
-}
-
-function close(game) {
-  forget(game);
-  call(path("", game), "DELETE").catch(() => {}); // if this fails, the server closes it in time
 }
 
 function newGame() {
   if (!setup) return;
-  askForGame(setup, state?.choices ?? setup, key, (choices) =>
-    begin(choices).catch((error) => notify(error.message, { "New game": newGame }, true)),
-  );
+  askForGame(setup, state?.choices ?? setup, (choices) => {
+    settle();
+    begin(choices).catch((error) => notify(error.message, { "New game": newGame }, "lasting"));
+  });
+  attempt(async () => showEarlier((await call("games")).games, key));
 }
 
-async function play(move, event) {
+// One at a time, as the next press was meant for the position that is still shown.
+async function send(route, body) {
   if (moving) return;
   moving = true;
   notify("");
-  await attempt(() => load("/move", "POST", { move, made: state.made }));
+  await attempt(() => load(route, "POST", body));
   moving = false;
-  settle(event);
 }
 
-// The second tap of a double one would land on the next question's buttons.
-function settle(event) {
-  if (!event.detail) return;
-  byId("panel").classList.add("settling");
-  setTimeout(() => byId("panel").classList.remove("settling"), SETTLE_MS);
-}
-
-function advance(more = {}) {
-  const request = () => load("/advance", "POST", { told: state.log.length, ...more });
-  return attempt(request, { [`Let ${setup.stand_in} take this turn`]: () => advance({ stand_in: true }) });
-}
+const play = (move) => send("/move", { move, made: state.made });
+const standIn = () => ({ [`Let ${setup.stand_in} take this turn`]: () => advance({ stand_in: true }) });
+const advance = (more = {}) => attempt(() => load("/advance", "POST", { told: state.log.length, ...more }), standIn());
 
 async function askHint() {
-  if (byId("hint").disabled || moving) return;
-  const [game, { made }] = [key, state];
+  if (byId("hint").disabled || moving || hinting || takeHint()) return;
+  const { signal } = (hinting = new AbortController());
+  [byId("hint").ariaBusy, byId("working").hidden] = ["true", false];
   await attempt(async () => {
-    const { move } = await call(path(`/hint?made=${made}`));
-    if (game !== key || made !== state?.made) return;
-    const hinted = state.moves.find((each) => each.move === move);
-    pick(hinted.cards, hinted);
-    byId("offers").querySelector(".hinted").focus();
+    try {
+      showHint((await call(path(`/hint?made=${state.made}`), "GET", undefined, signal)).move);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
   });
+  if (!signal.aborted) stopHinting();
 }
 
-// The review takes the server a few seconds, and is opened once it is ready.
-async function openReview(event) {
+function stopHinting() {
+  hinting?.abort();
+  [hinting, byId("hint").ariaBusy, byId("working").hidden] = [undefined, null, true];
+}
+
+// Follow a link only once the server has shown that it can answer, so that a failure is told.
+async function follow(event, route, meanwhile) {
   event.preventDefault();
-  const [link, game] = [byId("review"), key];
+  const [link, game, words] = [event.target, key, event.target.textContent];
   if (link.ariaBusy) return;
-  const words = link.textContent;
-  [link.textContent, link.ariaBusy] = ["Reviewing…", "true"];
+  [link.textContent, link.ariaBusy] = [meanwhile ?? words, "true"];
   await attempt(async () => {
-    await call(path("/review"));
+    await call(path(route));
     if (game === key) location.assign(link.href);
   });
   [link.textContent, link.ariaBusy] = [words, null];
 }
 
 function show() {
-  const paused = state.round_result?.round > readRound ? state.round_result : null;
+  const paused = state.round_result;
   const over = state.to_move === null;
   const result = paused ?? state.game_result;
   const { picture, summary } = paused ?? state;
+  settle();
+  stopHinting();
   byId("table").innerHTML = picture; // the drawing escapes every name in it
   byId("table").scrollTop = 0;
   showSummary(summary, paused ? null : state.to_move);
@@ -179,7 +182,8 @@ function show() {
   byId("hint").disabled = Boolean(paused) || !state.question;
   byId("record").href = `api/${path("/record")}`;
   byId("review").href = `api/${path("/review")}`;
-  offer(state.seat, paused ? [] : state.moves, play);
+  byId("command").textContent = `pandaspin replay ${state.game_result?.file}`;
+  offer(state.seat, paused ? [] : state.moves, paused ? [] : state.to_take, play);
   if (result) byId("tip").textContent = result.note;
   showLog(paused ? state.log.slice(0, -1) : state.log); // the last line opens the next round
 
@@ -188,24 +192,17 @@ function show() {
     if (result) byId(paused ? "go-on" : "review").focus();
     else focusMoves();
   }
-  clearTimeout(timer);
-  if (!result && !state.question) timer = setTimeout(advance, 1000 * setup.pause);
 }
 
 function showLog(sentences) {
   const log = byId("log");
   log.append(...sentences.slice(log.children.length).map((sentence) => element("li", sentence)));
   [...log.children].forEach((line, index) => line.classList.toggle("fresh", index >= state.seen));
-  byId("story").scrollTop = byId("story").scrollHeight;
+  if (logAtEnd) byId("story").scrollTop = byId("story").scrollHeight;
 }
 
 function onKey(event) {
   document.body.classList.add("keyboard");
-  if (event.repeat && ["Enter", " ", "h", "H"].includes(event.key)) {
-    event.preventDefault(); // a held key would answer the next question too
-    event.stopPropagation();
-    return;
-  }
   if (!state || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (step) {
@@ -214,7 +211,7 @@ function onKey(event) {
   } else if (event.key === "Escape" && !byId("hint").disabled) {
     pick([]);
     focusMoves();
-  } else if (event.key.toLowerCase() === "h") askHint();
+  } else if (event.key.toLowerCase() === "h" && !event.repeat) askHint();
 }
 
 async function openGame() {
@@ -225,25 +222,24 @@ async function openGame() {
   if (!key) return begin({});
   await load().catch(async (error) => {
     if (error.status !== GONE) throw error;
-    const choices = forget(key)?.choices;
-    await begin(choices ?? {}).catch(() => begin({})); // a restarted server may lack that opponent
-    inform("That game is no longer open on the server, so here is a new one.");
+    await begin({});
+    inform("This server does not have that game, so here is a new one.");
   });
 }
 
 const start = () => attempt(openGame);
 
 byId("hint").onclick = askHint;
+byId("story").onscroll = ({ target }) => {
+  if (target.clientHeight) logAtEnd = target.scrollHeight - target.scrollTop - target.clientHeight < 8;
+};
 byId("show-rules").onclick = () => byId("rules").showModal();
 byId("show-new").onclick = byId("again").onclick = newGame;
-byId("review").onclick = openReview;
-byId("go-on").onclick = (event) => {
-  readRound = state.round_result.round;
-  show();
-  settle(event);
-};
+byId("review").onclick = (event) => follow(event, "/review", "Reviewing…");
+byId("record").onclick = (event) => follow(event, "/record");
+byId("go-on").onclick = () => send("/go-on", { round: state.round_result.round });
 phone.onchange = () => state && update();
 window.onhashchange = () => location.reload();
 document.onpointerdown = () => document.body.classList.remove("keyboard");
-document.addEventListener("keydown", onKey, { capture: true });
+document.onkeydown = onKey;
 start();
