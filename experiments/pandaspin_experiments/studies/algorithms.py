@@ -96,7 +96,7 @@ def study_algorithms(
     with claim, TemporaryDirectory() as scratch:
         home, folders = runner.out or Path(scratch), dict[tuple[str, str], list[Path]]()
         for (task, algo, seed), result in zip(runs, runner.do(jobs), strict=True):
-            folder = home / "agents" / re.sub(r"[^\w.=-]+", "_", f"{task}-{algo}-{seed}")
+            folder = home / "agents" / re.sub(r"[^\w.-]+", "_", f"{task}-{algo}-{seed}")
             files = training_jobs.unpacked(result["files"])
             folders.setdefault((task, algo), []).append(storage.write_beside(folder, files))
         for (task, algo), own in folders.items():
