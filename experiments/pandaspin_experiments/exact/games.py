@@ -42,37 +42,33 @@ class Size(NamedTuple):
     """Of the tree: decisions, choices by chance, and ends."""
 
 
-class Exploitability(tuple[float, ...]):
+class _FirstSeats(NamedTuple):
+    as_starter: float
+    as_second: float
+
+
+class Exploitability(_FirstSeats):
     """What a best response expects in each seat, from the starter's on, with the agent in the rest.
 
     A win is worth 1, and the others share -1.
 
     Attributes:
+        as_starter: The first, when the best response starts.
+        as_second: The second, when it sits after the starter.
         values: What each seat expects if the agent plays them all.
     """
 
-    values: tuple[float, ...]
+    values: tuple[float, ...] = ()
 
-    def __new__(cls, *responses: float, values: tuple[float, ...] = ()) -> Self:
-        found = super().__new__(cls, responses)
+    def __new__(
+        cls, as_starter: float, as_second: float, *others: float, values: tuple[float, ...] = ()
+    ) -> Self:
+        found = tuple.__new__(cls, (as_starter, as_second, *others))
         found.values = values
         return found
 
-    def __getnewargs__(self) -> tuple[float, ...]:
-        return tuple(self)
-
     def __repr__(self) -> str:
         return f"Exploitability(mean={self.mean}, responses={tuple(self)})"
-
-    @property
-    def as_starter(self) -> float:
-        """When the best response starts."""
-        return self[0]
-
-    @property
-    def as_second(self) -> float:
-        """When it sits after the starter."""
-        return self[1]
 
     @property
     def gains(self) -> tuple[float, ...]:
