@@ -71,9 +71,9 @@ def main(argv: Sequence[str]) -> None:
         adviser = Adviser(options.adviser or STRONGEST, options.seed, game.edition)
         reviewer = Reviewer(*judge, adviser)
     replay = Replay(game, moves, names, viewer, options.seat is None, agent, name, reviewer, seats)
+    if reviews:
+        print("The review takes 10 to 30 seconds for each seat of a whole game.", file=sys.stderr)
     if options.html:
-        if reviews:
-            print("Reviewing, which takes some seconds for each seat.", file=sys.stderr)
         page = replay_page(replay)
         _check_free(options.html)  # again, after so long
         write(options.html, page)

@@ -2,8 +2,8 @@
 
 The better move is always the adviser's hint, so the two agree. Both moves are judged by what the
 seat knew, not by how the game went on. The cards that it could not see are redealt many times. On
-each redeal the move is played, the reviewer plays the other seats up to the seat's next decision,
-and the reviewer's value there is read as a winning chance.
+each redeal the move is played, and the reviewer plays every seat to the round's end. Its value just
+after the move would be quicker, but errs by ten points or so, and alike on every redeal.
 """
 
 from collections.abc import Sequence
@@ -26,11 +26,13 @@ from ..advice import Adviser
 REVIEWER = "master"
 """The agent that reviews, unless another is named."""
 COSTLIEST = 5  # moves shown for a seat
-# Every move that is not the hint is tried on a few redeals. The worst are tried again on others, as
-# the worst of many rough estimates is mostly too high.
-FIRST_REDEALS, SHORTLIST, SECOND_REDEALS = range(16), 12, range(16, 144)
-LEAST_COST, LEAST_ERRORS = 0.03, 3  # a cost is shown from this size, and so many standard errors
-MOST_DECISIONS = 200  # by the other seats, before the seat's next
+# Each move that is not the hint is tried on a few redeals, and the worst on more. Those that are
+# told are measured on new ones, as the worst of many rough estimates is mostly too high.
+STAGES = ((range(24), 12), (range(24, 72), COSTLIEST))  # the redeals, and how many moves go on
+LAST_REDEALS = range(72, 264)
+LEAST_COST, LEAST_ERRORS = 0.02, 2.5  # a cost is told from this size, and so many standard errors
+HORIZON = 60  # decisions. A longer round is valued at the seat's next one.
+MOST_DECISIONS = 260
 
 Observation = dict[str, Bytes]
 
@@ -104,50 +106,66 @@ class Reviewer:
             seen = [game.observe(seat) for game, _ in own.values()]
             values = self._chances(seen, positions[0][0].players)
             chances = dict(zip(own, values.tolist(), strict=True))
-            rough = {
-                at: self._compare(game, move, hint, FIRST_REDEALS)
+            trials = {
+                at: (game, move, hint)
                 for at, (game, move) in own.items()
                 if move
                 and len(game.legal_moves()) > 1
                 and (hint := self.adviser.hint(game)) != move
             }
-            mistakes = {
-                at: self._compare(own[at][0], each.played, each.better, SECOND_REDEALS)
-                for at, each in _worst(rough, SHORTLIST, 0).items()
-            }
+            totals = dict.fromkeys(trials, 0.0)
+            for seeds, kept in STAGES:
+                for at, (played, hinted) in self._try(trials, seat, seeds).items():
+                    totals[at] += (hinted - played).sum()
+                trials = {at: trials[at] for at in sorted(trials, key=lambda n: -totals[n])[:kept]}
+            tried = self._try(trials, seat, LAST_REDEALS)
+        mistakes = {}
+        for at, (played, hinted) in tried.items():
+            error = float(np.std(hinted - played, ddof=1) / np.sqrt(len(played)))
+            _, move, hint = trials[at]
+            mistake = Mistake(move, float(played.mean()), hint, float(hinted.mean()), error)
+            if mistake.cost >= max(LEAST_COST, LEAST_ERRORS * error):
+                mistakes[at] = mistake
         if (winner := positions[-1][0].winner) is not None:
             chances[len(positions) - 1] = float(winner == seat)
-        clear = {at: each for at, each in mistakes.items() if each.cost > LEAST_ERRORS * each.error}
         by = f"hints by {self.adviser.name}, chances by {self.name}"
-        return Review(by, chances, _worst(clear, COSTLIEST, LEAST_COST))
+        worst_first = sorted(mistakes.items(), key=lambda item: -item[1].percents[2])
+        return Review(by, chances, dict(worst_first))
 
-    def _compare(self, game: Game, played: Move, hint: Move, seeds: range) -> Mistake:
-        """The two moves, on the same redeals."""
-        seat, games = game.to_move or 0, []
-        redeals = [game.determinize(seat, seed) for seed in seeds]
-        for actions in map(game.actions, (played, hint)):
-            for redeal in redeals:
-                games.append(redeal.copy())
-                for action in actions:
-                    games[-1].apply(action)
-        own, hinted = self._play_on(games, seat).reshape(2, -1)
-        error = float(np.std(hinted - own, ddof=1) / np.sqrt(len(seeds)))
-        return Mistake(played, float(own.mean()), hint, float(hinted.mean()), error)
+    def _try(
+        self, trials: dict[int, tuple[Game, Move, Move]], seat: int, seeds: range
+    ) -> dict[int, Array]:
+        """For each position and its two moves: the chance after each, on the same redeals."""
+        games, rounds = [], []
+        for game, *moves in trials.values():
+            redeals = [game.determinize(seat, seed) for seed in seeds]
+            for actions in map(game.actions, moves):
+                for redeal in redeals:
+                    games.append(redeal.copy())
+                    rounds.append(game.round)
+                    for action in actions:
+                        games[-1].apply(action)
+        if not games:
+            return {}
+        chances = self._play_on(games, rounds, seat).reshape(len(trials), 2, len(seeds))
+        return dict(zip(trials, chances, strict=True))
 
-    def _play_on(self, games: list[Game], seat: int) -> Array:
-        """The seat's winning chance in each game, at its next decision."""
+    def _play_on(self, games: list[Game], rounds: list[int], seat: int) -> Array:
+        """The seat's winning chance in each game, at its first decision after that round."""
         seen = {n: each for n, game in enumerate(games) if (each := game.advance())}
-        for _ in range(MOST_DECISIONS):
-            if not (others := [n for n in seen if games[n].to_move != seat]):
+        stopped = {}
+        for depth in range(MOST_DECISIONS):
+            for n in [n for n in seen if games[n].to_move == seat]:
+                if depth >= HORIZON or games[n].round > rounds[n]:
+                    stopped[n] = seen.pop(n)
+            if not seen:
                 break
-            actions = self.agent.act(_batch([seen.pop(n) for n in others]))
-            for n, action in zip(others, actions.tolist(), strict=True):
-                if observation := games[n].advance(action):
-                    seen[n] = observation
+            actions = zip(seen, self.agent.act(_batch(list(seen.values()))).tolist(), strict=True)
+            seen = {n: each for n, action in actions if (each := games[n].advance(action))}
         players = games[0].players
-        chances = np.array([1 / players if g.winner is None else g.winner == seat for g in games])
-        chances, own = chances.astype(float), [n for n in seen if games[n].to_move == seat]
-        chances[own] = self._chances([seen[n] for n in own], players)
+        ended = [1 / players if game.winner is None else game.winner == seat for game in games]
+        chances = np.array(ended, float)
+        chances[list(stopped)] = self._chances(list(stopped.values()), players)
         return chances
 
     def _chances(self, observations: list[Observation], players: int) -> Array:
@@ -188,10 +206,5 @@ def _move_words(move: Move, game: Game, viewer: int | None) -> str:
     return words[0].lower() + words[1:].replace(f"seat {viewer}", "you") + cards
 
 
-def _worst(mistakes: dict[int, Mistake], most: int, least_cost: float) -> dict[int, Mistake]:
-    ranked = sorted(mistakes.items(), key=lambda item: (-item[1].percents[2], -item[1].cost))
-    return {at: mistake for at, mistake in ranked[:most] if mistake.cost >= least_cost}
-
-
 def _batch(observations: list[Observation]) -> Observation:
-    return {key: np.stack([each[key] for each in observations]) for key in observations[0]}
+    return {key: np.array([each[key] for each in observations]) for key in observations[0]}

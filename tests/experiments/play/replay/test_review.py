@@ -3,6 +3,8 @@ import pytest
 
 from pandaspin_agents import Agent, Assessment, make
 from pandaspin_env import Game, Move, SettingError
+from pandaspin_env.formats.names import CARD_IDS
+from pandaspin_env.pandaspin_v0 import decode
 from pandaspin_experiments.play.advice import Adviser
 from pandaspin_experiments.play.replay.review import (
     REVIEWER,
@@ -45,19 +47,32 @@ def positions(game, *moves):
 
 
 def test_a_win_thrown_away_is_told_with_its_cost_and_the_better_move():
-    """The set wins unless a redeal gives an answer to it. A single leaves a position worth 0."""
+    """The set wins unless a redeal gives an answer to it, and a single often loses the lead."""
     game = dealt("fire-9 earth-9 wood-9", "wood-4 wood-5 wood-K", target_score=2)
     played = positions(game, "single 9: fire-9", "single K: wood-K")
-    review = reviewer_of(Valuing(0, game.edition)).review(played, 0)
-    assert review.chances == {0: 0.5, 2: 0.5}
-    assert list(review.mistakes) == [0]
-    better = round(100 * review.mistakes[0].better_chance)
-    assert 90 < better < 100
+    review = reviewer_of(make(REVIEWER, 0, game.edition)).review(played, 0)
+    assert (list(review.chances), list(review.mistakes)) == ([0, 2], [0])
+    chance, better, cost = review.mistakes[0].percents
+    assert chance + cost == better > 90
     assert mistake_words(review.mistakes[0], played[0][0], 0) == (
-        "You chose to bet a single 9 with fire-9, for a winning chance of 50%. It was better to "
-        f"bet a set of three 9s with fire-9, earth-9 and wood-9, for {better}%. "
-        f"That cost {better - 50} percentage points."
+        f"You chose to bet a single 9 with fire-9, for a winning chance of {chance}%. It was "
+        f"better to bet a set of three 9s with fire-9, earth-9 and wood-9, for {better}%. "
+        f"That cost {cost} percentage points."
     )
+
+
+def test_an_error_in_the_reviewers_value_within_the_round_makes_no_mistake():
+    """Either single wins the round, but this reviewer thinks that holding the 2 is all."""
+
+    class Mistaken(Valuing):
+        def assess(self, observation):
+            holds = decode(observation)["hand_white"][..., CARD_IDS["fire-2"]]
+            return super().assess(observation)._replace(value=2.0 * holds - 1)
+
+    game = dealt("fire-A fire-2", "wood-4 wood-5", target_score=2)
+    reviewer = reviewer_of(Mistaken(0, game.edition), "greedy")
+    assert str(reviewer.adviser.hint(game)) == "single A: fire-A"
+    assert reviewer.review(positions(game, "single 2: fire-2"), 0).mistakes == {}
 
 
 def test_the_best_move_costs_nothing_and_the_graph_ends_with_the_result():
@@ -116,7 +131,7 @@ def test_a_hint_is_never_a_mistake_and_the_better_move_is_always_the_hint():
     assert mistakes
     for at, mistake in mistakes.items():
         assert mistake.played != mistake.better == hints[at]
-        assert mistake.cost > max(3 * mistake.error, 0.03)
+        assert mistake.cost > max(2.5 * mistake.error, 0.02)
 
 
 def test_heralds_that_count_as_a_pass_are_told_in_plain_words():

@@ -235,7 +235,7 @@ byId("story").onscroll = ({ target }) => {
 };
 byId("show-rules").onclick = () => byId("rules").showModal();
 byId("show-new").onclick = byId("again").onclick = newGame;
-byId("review").onclick = (event) => follow(event, "/review", "Reviewing…");
+byId("review").onclick = (event) => follow(event, "/review", "Reviewing: 10 to 30 s…");
 byId("record").onclick = (event) => follow(event, "/record");
 byId("go-on").onclick = () => send("/go-on", { round: state.round_result.round });
 phone.onchange = () => state && update();
