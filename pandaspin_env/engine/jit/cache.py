@@ -30,23 +30,25 @@ class EntryCache(NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         file = Path(inspect.getfile(function))
         self.name, self.module = f"{file.stem}.{function.__name__}", function.__module__
-        self.folder = cache_folder(subpackage_of(function))
+        self.folders = cache_folders(subpackage_of(function))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """The compiled entry, or None to have it compiled again."""
         context.refresh()
-        try:
-            stored = self._file(signature, context.codegen()).read_bytes()
-        except OSError:
-            return None
-        checksum, data = stored[:CHECKSUM_SIZE], stored[CHECKSUM_SIZE:]
-        if hashlib.sha256(data).digest() != checksum:
-            return None
-        return CompileResult._rebuild(context, *pickle.loads(data))
+        for folder in self.folders:
+            try:
+                stored = (folder / self._file(signature, context.codegen())).read_bytes()
+            except OSError:
+                continue
+            checksum, data = stored[:CHECKSUM_SIZE], stored[CHECKSUM_SIZE:]
+            if hashlib.sha256(data).digest() == checksum:
+                return CompileResult._rebuild(context, *pickle.loads(data))
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         """If it cannot be kept, the next run compiles again."""
-        data, file = serialize.dumps(compiled._reduce()), self._file(signature, compiled.codegen)
+        data = serialize.dumps(compiled._reduce())
+        file = self.folders[-1] / self._file(signature, compiled.codegen)
         temporary = file.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
             try:
@@ -56,9 +58,9 @@ class EntryCache(NullCache):
             finally:
                 temporary.unlink(missing_ok=True)
 
-    def _file(self, signature: Any, codegen: Any) -> Path:
+    def _file(self, signature: Any, codegen: Any) -> str:
         key = f"{self.module} {signature} {codegen.magic_tuple()}"
-        return self.folder / f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.bin"
+        return f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}.bin"
 
 
 def subpackage_of(function: Callable[..., Any]) -> Path:
@@ -69,8 +71,11 @@ def subpackage_of(function: Callable[..., Any]) -> Path:
 
 
 @cache
-def cache_folder(source: Path) -> Path:
-    """Named by a hash of the engine and of this folder, with all their subfolders."""
+def cache_folders(source: Path) -> list[Path]:
+    """Any that are read-only, as in an image, and then the one to write to.
+
+    They are named by a hash of the engine and of this folder, with all their subfolders.
+    """
     tools = numba.version_info, sys.implementation.cache_tag, config.BOUNDSCHECK
     digest = hashlib.sha256(str(tools).encode())
     for folder in dict.fromkeys([ENGINE, source]):
@@ -79,10 +84,11 @@ def cache_folder(source: Path) -> Path:
                 digest.update(path.read_bytes())
     user_cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     name = Path("pandaspin", digest.hexdigest()[:16])
-    for folder in (Path(config.CACHE_DIR, name), Path(user_cache, name)):
+    folders = []
+    for folder in filter(Path.is_absolute, (Path(config.CACHE_DIR, name), Path(user_cache, name))):
+        folders.append(folder)
         with suppress(OSError):
-            if folder.is_absolute():
-                folder.mkdir(parents=True, exist_ok=True)
-                if os.access(folder, os.W_OK):
-                    return folder
-    return source / "__pycache__" / name
+            folder.mkdir(parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                return folders
+    return [*folders, source / "__pycache__" / name]

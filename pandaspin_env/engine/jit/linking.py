@@ -62,6 +62,8 @@ class _KernelLibrary(JITCodeLibrary):
 
 
 class _EntryLibrary(JITCodeLibrary):
+    _linking_libraries: list[Any]  # one for each call
+
     def finalize(self) -> None:
         self._exported = {function.name for function in self.get_defined_functions()}
         calls, waiting = Counter[Any](), self._linking_libraries[::-1]

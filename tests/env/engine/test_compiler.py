@@ -38,10 +38,12 @@ def second(legal, mask):
     return nth_action(legal, 1) + bonus()
 """
 SCRIPT = """
-import sys
+import os, sys
 import numba, numpy as np
 numba.version_info = numba.version_info._replace(short={release} or numba.version_info.short)
 sys.stderr = sys.stdout
+if {read_only}:  # root may write anywhere
+    os.access = lambda path, mode: not str(path).startswith(os.environ["NUMBA_CACHE_DIR"])
 from package.compiled.own.program import second
 mask = np.ones(409, np.int8)
 print(second(np.array([1, 0, 0, -(2**63), 0, 0, 1 << 24]), mask), *mask.nonzero()[0])
@@ -55,11 +57,12 @@ def run(tmp_path):
     own.mkdir(parents=True), deeper.mkdir(parents=True)
     (own / "program.py").write_text(PROGRAM)
 
-    def run_program(bonus, release=None):
+    def run_program(bonus, release=None, read_only=False):
         (deeper / "kernels.py").write_text(KERNELS.format(bonus=bonus))
         path = os.pathsep.join([str(tmp_path), *sys.path])
         variables = {"PYTHONPATH": path, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        return run_python(SCRIPT.format(release=release), **variables).splitlines()
+        script = SCRIPT.format(release=release, read_only=read_only)
+        return run_python(script, XDG_CACHE_HOME=str(tmp_path / "home"), **variables).splitlines()
 
     return run_program
 
@@ -90,6 +93,13 @@ def test_a_cache_that_cannot_be_written_stops_nothing(run, tmp_path):
     file.mkdir()  # in the way, even for root
     assert run(0) == first
     assert list(file.parent.iterdir()) == [file]
+
+
+def test_a_read_only_cache_is_used_and_what_it_lacks_goes_to_the_next(run, tmp_path):
+    notice, answer, _ = run(0)
+    assert run(0, read_only=True)[0] == answer
+    assert run(1, read_only=True)[0] == notice != run(1, read_only=True)[0]
+    assert [len(list(tmp_path.glob(f"{each}/**/*.bin"))) for each in ("cache", "home")] == [1, 1]
 
 
 def test_an_untried_numba_compiles_without_the_shortcut(run):
