@@ -63,7 +63,8 @@ def _use_small_games() -> None:
     game = SmallGame("pocket-small-v0", threads=1)
     game.exploitability("random"), game.solve(iterations=2).purified
     root = Node.roots(check_game(**game.settings))[0]  # as OpenSpiel walks a game
-    root.next_round(root.mandates()[0]).chances()
+    deal = root.next_round(root.mandates()[0])
+    deal.chances(), deal.child(deal.branches()[0])
 
 
 def _use_training() -> None:
