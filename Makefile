@@ -6,7 +6,7 @@ BIN := .venv/bin
 install: .venv/with-train
 
 demo: .venv/with-train
-	$(BIN)/pandaspin train --algo move-ppo --minutes 3 --evaluate greedy heuristic ppo
+	$(BIN)/pandaspin train --minutes 3 --evaluate greedy heuristic ppo
 
 test: lint pytest
 

@@ -75,6 +75,7 @@ class MovePolicy(MaskableActorCriticPolicy):
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
+        """Actions, values and log-probabilities."""
         places, policy, values = self._policy(obs, action_masks)
         if deterministic:
             chosen = self._policy(obs, action_masks, best=True)[1].best()
@@ -85,6 +86,7 @@ class MovePolicy(MaskableActorCriticPolicy):
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
+        """Values, log-probabilities and entropies."""
         places, policy, values = self._policy(obs, action_masks)
         wanted = torch.arange(len(values), device=places.device) * ACTIONS + actions.flatten()
         found = torch.searchsorted(places, wanted).clamp(max=len(places) - 1)
@@ -93,15 +95,18 @@ class MovePolicy(MaskableActorCriticPolicy):
         return values, policy.log_probs.index_select(0, found), policy.entropy()
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
+        """sb3-contrib's distribution over all the actions."""
         distribution = self.action_dist.proba_distribution(action_logits=self.net(obs)[0])
         if action_masks is not None:
             distribution.apply_masking(action_masks)
         return distribution
 
     def predict_values(self, obs: Any) -> Tensor:
+        """`[rows, 1]`."""
         return self._policy(obs, None)[2]
 
     def as_agent(self) -> NetworkAgent:
+        """What `make` plays: it shares the weights."""
         return self.net.as_agent()
 
     def _predict(

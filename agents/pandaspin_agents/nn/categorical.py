@@ -54,19 +54,23 @@ class Categorical:
         return self.totals(self.log_probs.exp() * values)
 
     def several(self, draws: int, generator: torch.Generator | None = None) -> Tensor:
+        """A flag for each choice: so many draws for each decision, without replacement."""
         noisy = self._noisy(generator)
-        for _ in range(draws):  # a flag for each choice that is drawn, without replacement
+        for _ in range(draws):
             noisy = noisy.masked_fill(noisy == self.spread(self.most(noisy)), -torch.inf)
         return noisy == -torch.inf
 
     def totals(self, values: Tensor) -> Tensor:
+        """Each decision's sum of a value that is given for each choice."""
         return values.new_zeros(len(self.counts)).index_add(0, self.owners, values)
 
     def most(self, values: Tensor) -> Tensor:
+        """Each decision's highest of such a value."""
         lowest = values.new_full((len(self.counts),), -torch.inf)
         return lowest.scatter_reduce(0, self.owners, values, "amax")
 
     def spread(self, by_decision: Tensor) -> Tensor:
+        """For each choice, its decision's value."""
         return by_decision.index_select(0, self.owners)
 
     def _noisy(self, generator: torch.Generator | None) -> Tensor:

@@ -24,19 +24,21 @@ class Inputs(nn.Module):
         return numbers.sub_(self.start).mul_(self.slope).clamp_(0, 1)
 
 
-def hidden_layers(inputs: int, widths: Sequence[int]) -> nn.Sequential:
+def hidden_layers(inputs: int, widths: Sequence[int], gain: float = 2**0.5) -> nn.Sequential:
     layers: list[nn.Module] = []
     for before, after in pairwise([inputs, *widths]):
         layer = nn.Linear(before, after)
-        nn.init.kaiming_normal_(layer.weight)
+        nn.init.normal_(layer.weight, std=gain / before**0.5)
         layers += [layer, nn.ReLU(inplace=True)]
     return nn.Sequential(*layers)
 
 
-def perceptron(inputs: int, widths: Sequence[int], head: nn.Linear) -> nn.Sequential:
+def perceptron(
+    inputs: int, widths: Sequence[int], head: nn.Linear, gain: float = 2**0.5
+) -> nn.Sequential:
     nn.init.zeros_(head.weight)
     nn.init.zeros_(head.bias)
-    return hidden_layers(inputs, widths).append(head)
+    return hidden_layers(inputs, widths, gain).append(head)
 
 
 def linears_of(modules: Iterable[nn.Module]) -> list[nn.Linear]:

@@ -128,6 +128,16 @@ class MoveNet(nn.Module):
         scores = self.move(choices.rows, groups)[:, 0]
         return scores + self.prior * choices.rows[:, MOVE_SIZE] / UNIT
 
+    def values(self, moves: Moves | Choices) -> Tensor:
+        """For each game, the return that its seat to move can expect.
+
+        Raises:
+            SettingError: It was made with no critic.
+        """
+        if self.critic is None:
+            raise SettingError("this MoveNet was made with critic=False, so it has no values")
+        return self.critic(torch.as_tensor(moves.context, device=self.prior.device))[:, 0]
+
     def choices(self, moves: Moves) -> Choices:
         """The moves as tensors with their ratings, to keep, to pick batches from and to score."""
         parts = rows_of(moves, self.ratings), moves.counts, moves.context
@@ -154,7 +164,7 @@ class MoveNet(nn.Module):
         return net
 
     def legal_actions(self, observation: Any, best: bool = False) -> LegalActions:
-        # With `best`, an action's logit is the score of its best move.
+        """As `forward`, for the legal actions alone. `best` gives each its best move's score."""
         editions = getattr(observation, "editions", None) or self.edition
         moves = moves_of(vectors_of(numbers_of(observation)), editions)
         choices, places = self.choices(moves), moves.games * ACTIONS + moves.actions[:, 0]
@@ -165,18 +175,21 @@ class MoveNet(nn.Module):
         )
         by_action = Categorical(self.scores(choices), counts)
         logits = by_action.most(by_action.scores) if best else by_action.log_totals
-        values = None if self.critic is None else self.critic(choices.context)[:, 0]
+        values = None if self.critic is None else self.values(choices)
         return LegalActions(places, logits, values)
 
     def as_agent(self) -> NetworkAgent:
+        """What `make` plays: it shares the weights."""
         return MoveNetAgent(self)
 
     def export(self) -> tuple[MoveNetwork, ContextCritic | None]:
+        """A copy of its policy and its critic, as a checkpoint holds them."""
         prior = self.prior.item() if self.ratings else None
         policy = MoveNetwork(*self.context.export(), *self.move.export(), prior)
         return policy, None if self.critic is None else ContextCritic(*self.critic.export())
 
     def take(self, saved: Checkpoint) -> None:
+        """Copy the weights of a checkpoint that has the same inputs and layers."""
         policy, critic = _over_moves(saved.policy), saved.critic
         if not (
             self.context.fits(policy.context_ramps, policy.context)
@@ -210,8 +223,8 @@ class MoveNetAgent(NetworkAgent):
             return self._logits(observations, masks, 0).max(axis=1)
         if self.net.critic is None:
             return None
-        context = torch.from_numpy(describe_moves(observations, self.edition).context)
-        return self.net.critic(context.to(self.net.prior.device))[:, 0].double().numpy(force=True)
+        values = self.net.values(describe_moves(observations, self.edition))
+        return values.double().numpy(force=True)
 
 
 class _UnderVmap(torch.autograd.Function):
@@ -227,7 +240,7 @@ class _UnderVmap(torch.autograd.Function):
 
     @staticmethod
     def vmap(info: Any, in_dims: Any, net: MoveNet, numbers: Tensor) -> Any:
-        logits, values = net(numbers.movedim(in_dims[1], 0))
+        logits, values = MoveNet.forward(net, numbers.movedim(in_dims[1], 0))
         return (logits, values), (0, None if values is None else 0)
 
 

@@ -3,6 +3,7 @@
 torch's own takes matrices alone, and computes in bfloat16, which most CPUs only emulate.
 """
 
+import math
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
@@ -10,6 +11,8 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.optim.optimizer import ParamsT
+
+from pandaspin_env import SettingError
 
 MOMENTUM = 0.9
 ADAM_DECAY, ADAM_EPSILON = 0.99, 1e-6  # of its second moment
@@ -20,19 +23,22 @@ ADAM_SIZE = 0.2  # the root mean square of Adam's steps, so that one learning ra
 class Muon(torch.optim.Optimizer):
     """Momentum whose step is made orthogonal, for matrices, and Adam for every other weight.
 
-    On these small networks it learns about twice as much from a sample as Adam alone.
-
     Args:
         params: As for any optimiser. A group with `"orthogonal": False` is stepped by Adam alone.
             A weight with no gradient is left as it is.
         lr: The learning rate, on Adam's scale.
-        weight_decay: Of the matrices, for each unit of learning rate.
+        weight_decay: Of the matrices, for each unit of learning rate. It is large since a card
+            game's returns are mostly luck, which a network should soon forget.
     """
 
-    def __init__(self, params: ParamsT, lr: float = 3e-3, weight_decay: float = 0.02) -> None:
+    def __init__(self, params: ParamsT, lr: float = 3e-3, weight_decay: float = 0.3) -> None:
+        for name, value in {"lr": lr, "weight_decay": weight_decay}.items():
+            if not 0 <= value < math.inf:
+                raise SettingError(f"{name} must be a number from 0 up, not {value}")
         super().__init__(params, {"lr": lr, "weight_decay": weight_decay, "orthogonal": True})
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
+        """Take one step, and return what the closure does."""
         with torch.enable_grad():
             loss = closure and closure()
         with torch.no_grad():

@@ -14,7 +14,7 @@ from ..neural.sparse_inputs import SparseInputs
 from ..neural.sparse_network import SparseNetwork
 from .layers import alike, as_layer, from_numpy, hidden_layers, linears_of
 
-FIRST_WEIGHTS = 0.025  # larger ones are noise that an input which is seldom set never unlearns
+GAIN = 0.6  # of the first weights. Larger ones are noise that takes long to unlearn.
 Grouping = tuple[Tensor, Tensor, Tensor]
 """The counts, bases and starts of `Groups`."""
 
@@ -25,8 +25,9 @@ class SparseLayers(nn.Module):
     def __init__(self, inputs: SparseInputs, widths: Sequence[int]) -> None:
         super().__init__()
         self.inputs = inputs
-        self.layers = nn.Sequential(*list(hidden_layers(len(inputs.ramps.index), widths))[:-1])
-        nn.init.normal_(linears_of(self.layers)[0].weight, std=FIRST_WEIGHTS)
+        self.layers = nn.Sequential(
+            *list(hidden_layers(len(inputs.ramps.index), widths, GAIN))[:-1]
+        )
         self._packed: tuple[list[Tensor], SparseNetwork] | None = None
 
     @property

@@ -91,11 +91,15 @@ def strength_table(trainers: Mapping[str, Any]) -> str:
             f"`{algo}`",
             f"{own['seconds']:.0f}",
             _rounded(own["samples"]),
+            _rounded(own["samples"] / own["seconds"]),
             *(f"{Estimate(*rate):.1%}" for rate in own["win_rates"].values()),
         ]
         for algo, own in trainers.items()
     ]
-    return _table(["Trainer", "Seconds", "Samples", *(f"Wins against `{r}`" for r in rivals)], rows)
+    return _table(
+        ["Trainer", "CPU seconds", "Samples", "A second", *(f"Wins against `{r}`" for r in rivals)],
+        rows,
+    )
 
 
 def _ratios(measured: Mapping[str, Sequence[float]]) -> Iterator[tuple[str, str]]:

@@ -8,18 +8,15 @@ from pandaspin_env import Edition
 from ..studies import training_jobs
 from ..studies.trained import Trained, origin_of
 from ..tournaments.matches import win_rate
-from ..training.algorithm import SELF
 
 OPPONENTS = ("heuristic", "ppo")
 DEALS, SEED = 1000, 2028
 
 
 def strength(algo: str, minutes: float, edition: Edition) -> dict[str, Any]:
-    """Train by self-play with the trainer's defaults, and rate the result in two-player games."""
+    """Train with the trainer's defaults and opponents, and rate the result in two-player games."""
     settings = {"players": 2, "edition": edition}
-    options = training_jobs.training(
-        settings, algo=algo, minutes=minutes, opponents=(SELF,), device="cpu"
-    )
+    options = training_jobs.training(settings, algo=algo, minutes=minutes, device="cpu")
     training_jobs.sample_training(options)  # so that no compiling is timed
     with training_jobs.trained(options) as file:
         agent = make(file, 0, edition)

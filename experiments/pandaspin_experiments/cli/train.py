@@ -3,9 +3,10 @@
 import sys
 from dataclasses import replace
 
+from pandaspin_env import SettingError
 from pandaspin_env.extras import require
 
-from ..options import parse
+from ..options import flags_given, parse
 from ..training import TrainOptions, train
 from ..training.algorithm import LIBRARIES
 from ..training.listing import algorithms_help
@@ -21,6 +22,8 @@ def main(argv: list[str]) -> None:
             rest = [word for word in argv if word not in HELP]
             print(algorithms_help(parse(TrainOptions, "train", rest).algo_name))
         raise
+    if options.task and "players" in flags_given(argv):
+        raise SettingError("a task has its own settings, so leave out --players")
     try:
         if options.resume:
             _resume(options, argv)

@@ -31,6 +31,7 @@ PLAIN: dict[str, Any] = {
     "gae_lambda": 0.9,
     "critic": "state",
 }
+ACTIONS_POINTS = 0.5  # the most: that network's small steps are slow to reach large returns
 # Not every algorithm reads these.
 SPECIFIC: dict[str, Any] = {
     "network": "moves",
@@ -83,15 +84,16 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     opponents = options.opponents or values.get("opponents", (SELF,))
     fixed = _fixed_by(start, options, "network" in own) if start else {}
     if (fixed | given).get("network", values["network"]) == "actions":
-        values |= PLAIN | {"ratings": False}
+        values |= PLAIN | {"ratings": False, "points": min(values["points"], ACTIONS_POINTS)}
     if options.task or options.exact:
         values |= SMALL_GAME
     if SELF not in opponents:
         values["lookahead"] = 0.0
     if start:
-        values |= _for_trained(start, values) | (
-            {} if options.learning_rate is None else {"warmup": 0}
-        )
+        # An algorithm with its own reward for points learns from them, and is not only shaped.
+        values |= _for_trained(start, values, shaped="points" not in own)
+        if options.learning_rate is not None:
+            values["warmup"] = 0
     values |= fixed | {name: given[name] for name in values.keys() & given.keys()}
     values |= dict.fromkeys(unread) | {"opponents": opponents}
     filled = replace(options, **values, algo_options=algorithm.own_values(options.algo_options))
@@ -125,10 +127,10 @@ def _fixed_by(start: Checkpoint, options: "TrainOptions", either_network: bool) 
     return fixed
 
 
-def _for_trained(start: Checkpoint, values: dict[str, Any]) -> dict[str, Any]:
+def _for_trained(start: Checkpoint, values: dict[str, Any], shaped: bool) -> dict[str, Any]:
     rate = START_RATE * values["learning_rate"]
     changes = {"learning_rate": rate, "warmup": START_WARMUP, "cooling": 1.0}
-    if start.kind == "policy":  # it has already learned to do without shaping
+    if shaped:  # it has already learned to do without that
         changes["points"] = 0.0
     # A new critic's noise would spoil the policy, so it keeps the kind that it came with.
     if isinstance(start.critic, Network):

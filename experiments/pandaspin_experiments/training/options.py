@@ -189,7 +189,8 @@ class TrainOptions(GameOptions):
 
     @property
     def trainer_place(self) -> str | None:
-        return self.algo_name.rpartition(":")[0] or None  # None for a built-in trainer
+        """The module or file of a trainer of your own, or None for a built-in one."""
+        return self.algo_name.rpartition(":")[0] or None
 
     @property
     def rivals(self) -> tuple[Rival, ...]:

@@ -90,12 +90,12 @@ def collect(
 
     Returns:
         The columns `choices`, `chosen`, `log_probs` and `advantages`, of the seat that decided;
-        the critic's `positions`, with their `returns` for each seat, from that one; and `selfplay`.
+        and the critic's `positions`, with their `returns` for each seat, from that one.
     """
     decisions, positions, outcomes, seats = [], [], [], []
     for turn in play(learner, arena, run) if turns is None else turns:
         made = {"chosen": turn.chosen, "log_probs": turn.policy.log_prob(turn.chosen)}
-        decisions.append(Samples(choices=turn.choices, selfplay=run.tensor(turn.selfplay), **made))
+        decisions.append(Samples(choices=turn.choices, **made))
         positions.append(learner.critic.read(turn.positions, arena.editions))
         outcomes.append((turn.rewards, turn.ended))
         seats.append(turn.seats)

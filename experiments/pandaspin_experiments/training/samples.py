@@ -100,11 +100,13 @@ class Buffer(nn.Module):
         return self.samples[rows]
 
     def get_extra_state(self) -> dict[str, Any]:
+        """Its part of `state_dict`."""
         columns = {} if self.samples is None else vars(self.samples)
         parts = {k: vars(v) if isinstance(v, Ragged) else v for k, v in columns.items()}
         return {"added": self._added, "columns": parts}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
+        """Restore that part."""
         columns = {name: self._restored(each) for name, each in state["columns"].items()}
         self._added, self.samples = state["added"], Samples(**columns) if columns else None
 

@@ -94,8 +94,8 @@ def test_each_trainers_strength_is_reported_for_its_time(monkeypatch):
     monkeypatch.setattr(strength, "DEALS", 20)
     monkeypatch.setattr(run, "ALGORITHMS", ["move-ppo", "dmc"])
     table = rows(report(run.run(["strength"], 1, 1, Edition.house(), minutes=0.001)))
-    assert table["Trainer"][2:] == ["Wins against `heuristic`", "Wins against `ppo`"]
-    ours, untrained = (float(table[f"`{algo}`"][2].split("%")[0]) for algo in run.ALGORITHMS)
+    assert table["Trainer"][2:] == ["A second", "Wins against `heuristic`", "Wins against `ppo`"]
+    ours, untrained = (float(table[f"`{algo}`"][3].split("%")[0]) for algo in run.ALGORITHMS)
     assert ours > untrained  # one begins with the heuristic's ratings
 
 

@@ -1,6 +1,7 @@
 """The algorithms themselves."""
 
 import csv
+import gc
 import random
 from collections import Counter
 from dataclasses import replace
@@ -10,6 +11,7 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import ConvertCallback
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_agents import CheckpointError, make
@@ -54,7 +56,7 @@ def test_it_learns_to_beat_random_and_shows_it(algo, network, tmp_path, drawn): 
         steps=16,
         minibatch=256,
         learning_rate=0.004,
-        samples=20_000 if network == "moves" and algo != "dmc" else 40_000,
+        samples=40_000,
         ratings=False,  # with them, move-ppo beats random before it has learned anything
         evaluate=("random",),
         evaluations=2,
@@ -187,6 +189,16 @@ def test_the_critics_row_for_a_seat_holds_that_seats_cards():
             assert row["returning"].tolist() == by_value(returning)
             met.update(white=bool(white), blue=bool(blue), returning=bool(returning))
         game.play(agent.choose(game))
+
+
+def test_maskable_ppo_leaves_nothing_of_an_update_to_the_garbage_collector(tmp_path):
+    gc.collect()
+    gc.disable()
+    try:
+        train(tiny(tmp_path, algo="maskable-ppo", samples=5 * 128))
+        assert sum(type(each) is ConvertCallback for each in gc.get_objects()) <= 1
+    finally:
+        gc.enable()
 
 
 def test_dmc_waits_for_the_end_of_a_return():

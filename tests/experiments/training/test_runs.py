@@ -323,6 +323,7 @@ def test_the_command_names_its_own_folder_and_resumes_the_latest(tmp_path, monke
         ("--games 10000000", "games times steps"),
         ("--algo dmc --entropy 0.1", "dmc does not use entropy"),
         ("--algo maskable-ppo --critic seats", "maskable-ppo does not use critic"),
+        ("--task pocket-three-v0 --players 2", "leave out --players"),
         ("--network actions", "move-ppo does not use network"),
         ("--algo selfplay-ppo --lookahead 0.5", "does not use lookahead"),
         ("--algo dmc --network actions --ratings", "only the network over moves"),

@@ -20,26 +20,32 @@ from .. import Arena, Learner, Run, Samples, Turn, defaults, play
     network="moves",
     hidden=(128, 64),
     ratings=False,
-    games=512,
-    steps=16,
+    games=128,
+    steps=32,
     minibatch=1024,
     epochs=1,
     learning_rate=5e-3,
     cooling=1.0,
-    points=0.5,
+    points=3.0,
 )
-def train(run: Run, exploration: float = 0.02, horizon: Literal["round", "game"] = "round") -> None:
+def train(
+    run: Run,
+    exploration: float = 0.05,
+    horizon: Literal["round", "game"] = "round",
+    weight_decay: float = 0.15,
+) -> None:
     """Deep Monte-Carlo, DouZero's method.
 
     Args:
         exploration: The share of its choices that are made at random.
         horizon: Where a return ends. Points are all that most rounds pay, so only with "game" is
             their reward annealed.
+        weight_decay: Muon's.
     """
     if not 0 <= exploration <= 1:
         raise SettingError(f"exploration is a share from 0 to 1, not {exploration}")
     learner = Learner(run, "action-values")
-    run.attach(learner, [learner.optimiser()])
+    run.attach(learner, [learner.optimiser(weight_decay)])
     arena = Arena(run.options, run.opponents, run.draw_seed())
     waiting: list[Samples] = []  # the decisions whose returns have not ended
 

@@ -1,12 +1,15 @@
 """sb3-contrib's MaskablePPO, as it is. The learner has one seat, and its opponents the others."""
 
+from typing import Literal
+
+from stable_baselines3.common.callbacks import ConvertCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
 from pandaspin_env import SettingError
 
 from .. import Run, defaults
-from ..networks.stable_baselines import ArenaModel, global_generators_kept
+from ..networks.stable_baselines import ArenaModel, ArenaVecEnv, global_generators_kept
 
 
 @defaults(
@@ -14,23 +17,29 @@ from ..networks.stable_baselines import ArenaModel, global_generators_kept
     network="moves",
     hidden=(128, 64),
     ratings=False,
-    games=512,
-    steps=16,
+    games=1024,
+    steps=8,
     minibatch=1024,
     epochs=1,
     learning_rate=4e-3,
     cooling=1.0,
     entropy=0.01,
-    gae_lambda=0.8,
+    gae_lambda=0.65,
+    points=2.0,
 )
-def train(run: Run) -> None:
-    """sb3-contrib's MaskablePPO, in one seat. It also leaves model.zip."""
+def train(run: Run, horizon: Literal["round", "game"] = "round") -> None:
+    """sb3-contrib's MaskablePPO, in one seat. It also leaves model.zip.
+
+    Args:
+        horizon: Where SB3's episodes end. Points are all that most rounds pay, so only with "game"
+            is their reward annealed.
+    """
     if run.ranks > 1:
         raise SettingError("maskable-ppo cannot train under torchrun: try selfplay-ppo")
     options = run.options
     with global_generators_kept():
         model = ArenaModel(
-            run,
+            ArenaVecEnv(run, by_round=horizon == "round"),
             learning_rate=lambda _: run.now.learning_rate,
             n_steps=options.steps,
             batch_size=min(options.minibatch, options.games * options.steps),
@@ -42,11 +51,13 @@ def train(run: Run) -> None:
         model.set_logger(Logger(None, []))
         policy = model.policy
         run.attach(policy, [policy.optimizer], model.export, files={"model.zip": model.as_zip})
+        # SB3's own new one for each call would hold that call's arrays in a cycle, and leak them.
+        callback = ConvertCallback(None)
 
         while run.going():
             set_random_seed(run.draw_seed())
             model.ent_coef, model.num_timesteps = run.now.entropy, run.now.samples
-            model.learn(options.games * options.steps, reset_num_timesteps=False)
+            model.learn(options.games * options.steps, callback, reset_num_timesteps=False)
             logged = model.logger.name_to_value
             run.note(
                 policy_loss=logged["train/policy_gradient_loss"],

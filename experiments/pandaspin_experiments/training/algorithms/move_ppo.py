@@ -1,8 +1,10 @@
-"""Self-play over whole moves, with a critic that sees every hand.
+"""Self-play PPO over whole moves, with a critic that sees every hand.
 
-In some decisions a few moves are made in copies of the true deal, and the critic values each
-result. The policy's scores are fitted to those values. Where nothing can look ahead, as against
-another agent, it learns by PPO from the decisions with the largest advantages.
+Three things differ from plain PPO, each to learn more from a second of CPU:
+
+- The critic also values a few moves that were not made, and the scores are fitted to those values.
+- The policy is fitted only to the decisions with the largest advantages.
+- In those, the moves that the policy has all but ruled out are not scored again.
 """
 
 import math
@@ -11,6 +13,7 @@ from collections.abc import Iterator
 from torch import Tensor
 from torch.nn.functional import huber_loss
 
+from pandaspin_agents.nn import Categorical, Choices
 from pandaspin_env import SettingError
 
 from .. import (
@@ -27,9 +30,11 @@ from .. import (
     value_loss,
 )
 
+TRIED = 4  # the most moves that are valued in one lookahead
+RULED_OUT = -7.0  # a log-probability
 TEMPERATURE = 0.01  # the reward that a unit of score stands for
 OUTLIER = 10.0  # in units of score. A larger error counts linearly.
-LOOKAHEAD_WEIGHT = 0.22
+LOOKAHEAD_WEIGHT = 0.6  # beside PPO's term, whose noise slows a short run
 
 
 @defaults(
@@ -40,36 +45,42 @@ LOOKAHEAD_WEIGHT = 0.22
     epochs=1,
     learning_rate=6e-3,
     entropy=0.03,
+    cooling=0.8,
     gae_lambda=0.7,
     lookahead=0.5,
 )
-def train(run: Run, tried: int = 4, largest: float = 0.35, without: tuple[str, ...] = ()) -> None:
-    """Self-play over whole moves, with lookahead. It learns the most in a given time.
+def train(
+    run: Run, weight_decay: float = 0.15, largest: float = 0.35, without: tuple[str, ...] = ()
+) -> None:
+    """Self-play PPO with lookahead. It learns the most in a given time.
 
     Args:
-        tried: The most moves that are valued in one lookahead.
+        weight_decay: Muon's.
         largest: The share of the decisions that PPO is fitted to.
         without: Fields of a move's row and of its context that the policy does not read.
     """
-    if tried < 2 or not 0 < largest <= 1:
-        raise SettingError(f"tried is at least 2, and largest a share, not {tried} and {largest}")
+    if not 0 <= largest <= 1:
+        raise SettingError(f"largest is a share from 0 to 1, not {largest}")
+    if not (largest or run.options.lookahead):
+        raise SettingError("with largest=0 and no lookahead, the policy would learn nothing")
     learner = Learner(run, without=without)
-    run.attach(learner, [learner.optimiser()])
+    run.attach(learner, [learner.optimiser(weight_decay)])
     arena = Arena(run.options, run.opponents, run.draw_seed())
 
     def turns(looks: list[Samples]) -> Iterator[Turn]:
         for turn in play(learner, arena, run):
-            looks.append(look_ahead(turn, learner, arena, run, run.options.lookahead, tried))
-            yield turn
+            looks.append(look_ahead(turn, learner, arena, run, run.options.lookahead, TRIED))
+            yield without_ruled_out(turn)
 
     while run.going():
         looks: list[Samples] = []
         samples, looked = collect(learner, arena, run, turns(looks)), Samples.joined(looks)
         valued = Samples(positions=samples.positions, returns=samples.returns)
-        decided = largest_advantages(samples, largest, run)
+        sizes = samples.advantages.abs() * (samples.choices.counts > 1)
+        fitted = sizes.topk(math.ceil(largest * len(samples)), sorted=False).indices
         for rows in run.minibatches(len(samples)):
             loss = value_loss(learner, valued[rows], run)
-            if len(batch := decided[rows[rows < len(decided)]]):
+            if len(batch := samples[fitted[rows[rows < len(fitted)]]]):
                 loss += ppo_loss(learner.policy(batch.choices), batch, run)
             if len(batch := looked[rows[rows < len(looked)]]):
                 loss += lookahead_loss(learner, batch, run)
@@ -77,12 +88,13 @@ def train(run: Run, tried: int = 4, largest: float = 0.35, without: tuple[str, .
         run.count(len(samples))
 
 
-def largest_advantages(samples: Samples, share: float, run: Run) -> Samples:
-    """Of the decisions that have a choice and no lookahead."""
-    reached = samples.selfplay & (run.options.lookahead > 0)
-    rows = (~reached & (samples.choices.counts > 1)).nonzero()[:, 0]
-    top = samples.advantages[rows].abs().topk(math.ceil(share * len(rows)), sorted=False)
-    return samples[rows[top.indices]]
+def without_ruled_out(turn: Turn) -> Turn:
+    choices, policy, made = turn.choices, turn.policy, turn.policy.starts + turn.chosen
+    kept = (policy.log_probs > RULED_OUT).index_fill_(0, made, True)
+    policy = Categorical(policy.scores[kept], policy.totals(kept.long()))
+    choices = Choices(choices.rows[kept], policy.counts, choices.context)
+    chosen = kept.cumsum(0)[made] - 1 - policy.starts
+    return turn._replace(choices=choices, policy=policy, chosen=chosen)
 
 
 def lookahead_loss(learner: Learner, batch: Samples, run: Run) -> Tensor:
@@ -92,4 +104,4 @@ def lookahead_loss(learner: Learner, batch: Samples, run: Run) -> Tensor:
     means = policy.spread(policy.totals(errors) / policy.counts)
     loss = huber_loss(errors, means, reduction="sum", delta=OUTLIER) / len(batch)
     run.note(lookahead_loss=loss)
-    return LOOKAHEAD_WEIGHT * loss - run.now.entropy * policy.entropy().mean()
+    return LOOKAHEAD_WEIGHT * loss

@@ -27,7 +27,7 @@ from pandaspin_agents.nn.layers import (
     perceptron,
 )
 from pandaspin_agents.nn.ragged import Ragged
-from pandaspin_agents.nn.sparse_layers import SparseLayers
+from pandaspin_agents.nn.sparse_layers import GAIN, SparseLayers
 from pandaspin_env.constants import MAX_PLAYERS
 from pandaspin_env.envs.editions import Blocks
 from pandaspin_env.typing import Array, Bytes
@@ -119,7 +119,7 @@ class HoldingsCritic(Critic):
         super().__init__()
         self.own = SparseLayers(seat_inputs(), [hidden[0], hidden[-1]])
         self.head = nn.Linear(hidden[-1], 1)
-        self.joint = perceptron(2 * hidden[-1], hidden[1:] or hidden, self.head)
+        self.joint = perceptron(2 * hidden[-1], hidden[1:] or hidden, self.head, GAIN)
 
     def rows(self, positions: Bytes, editions: Blocks) -> tuple[Bytes, Array]:
         return seat_holdings(positions, editions)

@@ -19,6 +19,8 @@ from ..run import Run
 from .critics import new_critic, warn_of_new_critic
 from .export import take_policy, to_numpy
 
+ACTIONS_DECAY = 0.02
+
 
 class Learner(nn.Module):
     """A run's networks, of the `network`, `hidden`, `ratings` and `critic` in its options.
@@ -57,14 +59,16 @@ class Learner(nn.Module):
         """The softmax of the actor's scores."""
         return Categorical(self.actor.scores(choices), choices.counts)
 
-    def optimiser(self) -> Muon:
+    def optimiser(self, weight_decay: float | None = None) -> Muon:
         """Muon for the hidden layers' weights, and Adam for the heads and the biases."""
         heads = [self.critic.head] if self.kind == "policy" else []
         heads.append(linears_of([self.actor])[-1])
         hidden = [layer.weight for layer in linears_of([self]) if layer not in heads]
         rest = [each for each in self.parameters() if not any(each is other for other in hidden)]
         groups: Any = [{"params": hidden}, {"params": rest, "orthogonal": False}]
-        return Muon(groups)
+        if weight_decay is None and isinstance(self.actor, ActionNet):
+            weight_decay = ACTIONS_DECAY
+        return Muon(groups) if weight_decay is None else Muon(groups, weight_decay=weight_decay)
 
     @torch.no_grad()
     def follow(self, other: "Learner", rate: float) -> None:

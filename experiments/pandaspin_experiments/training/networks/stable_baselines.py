@@ -38,8 +38,8 @@ from .learner import check_kind
 class ArenaModel(MaskablePPO):
     """MaskablePPO on a run's arena: with `MovePolicy`, or with SB3's own layers over actions."""
 
-    def __init__(self, run: Run, **settings: Any) -> None:
-        self._run, games = run, ArenaVecEnv(run)
+    def __init__(self, games: "ArenaVecEnv", **settings: Any) -> None:
+        self._run = run = games.run
         policy: Any = "MultiInputPolicy"
         layers = {"net_arch": list(run.hidden), "activation_fn": nn.ReLU}
         network: Any = layers | {"features_extractor_class": Extractor}
@@ -139,13 +139,13 @@ class Myself(TrainedAgent):
 
 
 class ArenaVecEnv(VecEnv):
-    """The run's arena from the learner's seat. Unlike `PandaSpinVecEnv`, it anneals the points."""
+    """The run's arena from the learner's seat. `by_round` makes an episode of each round."""
 
     render_mode = None
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, by_round: bool) -> None:
         super().__init__(run.options.games, spaces.observation_space(), spaces.action_space())
-        self.run, self.myself = run, Myself(None, run.edition)
+        self.run, self.by_round, self.myself = run, by_round, Myself(None, run.edition)
 
     def reset(self) -> dict[str, Bytes]:
         self.myself.reseed(self.run.draw_seed())
@@ -155,7 +155,9 @@ class ArenaVecEnv(VecEnv):
         return self.seen
 
     def step_async(self, actions: Array) -> None:
-        self.rewards, self.ended = self.arena.play(actions, self.run.now.points)
+        points = self.run.options.points if self.by_round else self.run.now.points
+        self.rewards, ended = self.arena.play(actions, points)
+        self.ended = self.arena.round_over if self.by_round else ended
         self.seen = self.arena.observe()
 
     def step_wait(self) -> Any:

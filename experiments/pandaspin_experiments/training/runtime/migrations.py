@@ -14,10 +14,13 @@ UNRECORDED = {
 }
 # By algorithm, the options that make today's trainer do what that format's did.
 OPTIONS: dict[str, dict[str, Any]] = {
-    "maskable-ppo": {"ratings": False},
+    "maskable-ppo": {"ratings": False, "algo_options": {"horizon": "game"}},
     "selfplay-ppo": {"ratings": False},
-    "dmc": {"ratings": False, "algo_options": {"exploration": 0.02, "horizon": "game"}},
-    "move-ppo": {"network": "moves", "critic": "holdings"},
+    "dmc": {
+        "ratings": False,
+        "algo_options": {"exploration": 0.02, "horizon": "game", "weight_decay": 0.02},
+    },
+    "move-ppo": {"network": "moves", "critic": "holdings", "algo_options": {"weight_decay": 0.02}},
 }
 # By algorithm, each pattern in the names of its weights, and what replaces it. None drops them.
 NAMES: dict[str, dict[str, str | None]] = {
