@@ -8,12 +8,18 @@ from pathlib import Path
 
 import pytest
 import tyro
+from sb3_contrib import MaskablePPO
 
 from pandaspin_experiments.cli import COMMANDS
 from support.tables import MARKED, TABLES, brought_up_to_date
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "CHANGELOG.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 RUN_ELSEWHERE = ("libraries.md", "api.md")  # by env/envs/test_libraries.py and test_reference.py
 SHELLS = ("sh", "bash", "console")
@@ -65,6 +71,8 @@ def pages_with(part):
 def test_the_python_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    learn = MaskablePPO.learn  # one update of each run is enough here
+    monkeypatch.setattr(MaskablePPO, "learn", lambda model, _, **given: learn(model, 1, **given))
     namespace = {"__name__": "__main__"}
     for block in blocks(page, "python"):
         exec(compile(block, str(page), "exec"), namespace)

@@ -9,69 +9,49 @@ import numpy as np
 import torch
 import tyro
 from torch import Tensor, nn
-from torch.distributions import Categorical
 
-from pandaspin_agents import make, mover_advantages, network_inputs
+from pandaspin_agents import mover_advantages
+from pandaspin_agents.nn import Categorical, MoveNet, Muon
 from pandaspin_env import BatchEnv
-from pandaspin_env.constants import ACTIONS
 from pandaspin_experiments.studies import Comparison, Trained, compare
 from pandaspin_experiments.studies.suite import TASKS
+from pandaspin_experiments.training import Samples
 
-STEPS, EPOCHS, MINIBATCHES = 32, 2, 8
-CLIP, ENTROPY, GAE_LAMBDA, LEARNING_RATE = 0.2, 0.02, 0.9, 1e-3
-POINTS = 0.1  # the shaping reward for a point, where a win is 1
-
-
-class ActorCritic(nn.Module):
-    def __init__(self, inputs: int, width: int = 256) -> None:
-        super().__init__()
-        layers = nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
-        self.body = nn.Sequential(*layers)
-        self.actor, self.critic = nn.Linear(width, ACTIONS), nn.Linear(width, 1)
-
-    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """A score for each action, and the value for the seat to move."""
-        hidden = self.body(inputs)
-        return self.actor(hidden), self.critic(hidden)[:, 0]
-
-
-def masked(scores: Tensor, masks: Tensor) -> Categorical:
-    return Categorical(logits=scores.masked_fill(~masks, -1e9), validate_args=False)
+STEPS, MINIBATCHES = 16, 8
+CLIP, ENTROPY, GAE_LAMBDA, LEARNING_RATE = 0.2, 0.02, 0.8, 4e-3
+POINTS = 0.3  # the shaping reward for a point, where a win is 1
 
 
 @torch.no_grad()
-def collect(model: ActorCritic, batch: BatchEnv, points: float) -> list[Tensor]:
-    """Play some decisions of every game, with the one network in every seat."""
+def collect(model: MoveNet, batch: BatchEnv, points: float) -> Samples:
+    """Make some whole moves in every game, with the one network in every seat."""
     step = batch.step(batch.sample(), where=np.zeros(batch.games, bool))  # moves nothing
     decisions, values, seats, rewards, ended = [], [], [], [], []
     for count in range(STEPS + 1):
-        inputs = torch.from_numpy(network_inputs(step.observation))
-        masks = torch.from_numpy(step.action_mask != 0)
-        scores, value = model(inputs)
-        values.append(value.numpy())
+        choices = model.choices(batch.moves())
+        values.append(model.values(choices).numpy())
         seats.append(step.seat.copy())  # the next step overwrites these arrays
         if count < STEPS:
-            policy = masked(scores, masks)
-            actions = policy.sample()
-            decisions.append((inputs, masks, actions, policy.log_prob(actions)))
-            step = batch.step(actions.numpy())
+            policy = Categorical(model.scores(choices), choices.counts)
+            chosen = policy.sample()
+            decisions.append(Samples(choices=choices, chosen=chosen, old=policy.log_prob(chosen)))
+            step = batch.play(chosen.numpy())
             rewards.append(step.win_rewards + points * step.rewards)
             ended.append(step.terminated | step.truncated)
 
     # The usual GAE loop would credit a seat with the value of the next one to move.
-    advantages = mover_advantages(rewards, ended, values, seats, GAE_LAMBDA)
-    targets = [torch.from_numpy(each).flatten() for each in (advantages, advantages + values[:-1])]
-    return [*map(torch.cat, zip(*decisions, strict=True)), *targets]
+    advantages = torch.from_numpy(mover_advantages(rewards, ended, values, seats, GAE_LAMBDA))
+    returns = advantages + torch.from_numpy(np.stack(values[:-1]))
+    return Samples.joined(decisions).having(gains=advantages.flatten(), returns=returns.flatten())
 
 
-def loss(model: ActorCritic, samples: list[Tensor]) -> Tensor:
-    inputs, masks, actions, log_probs, advantages, returns = samples
-    scores, values = model(inputs)
-    policy = masked(scores, masks)
-    ratio = (policy.log_prob(actions) - log_probs).exp()
+def loss(model: MoveNet, samples: Samples) -> Tensor:
+    policy = Categorical(model.scores(samples.choices), samples.choices.counts)
+    ratio, advantages = (policy.log_prob(samples.chosen) - samples.old).exp(), samples.gains
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
     gain = torch.min(ratio * advantages, ratio.clamp(1 - CLIP, 1 + CLIP) * advantages).mean()
-    return 0.5 * (values - returns).square().mean() - gain - ENTROPY * policy.entropy().mean()
+    errors = model.values(samples.choices) - samples.returns
+    return 0.5 * errors.square().mean() - gain - ENTROPY * policy.entropy().mean()
 
 
 def main(
@@ -80,22 +60,21 @@ def main(
     """Train on a task, and put the result beside its baselines."""
     torch.manual_seed(seed)
     batch = BatchEnv(games, seed=seed, reward="points", **TASKS[task].settings)
-    model = ActorCritic(network_inputs(batch.reset().observation).shape[1])
-    optimiser = torch.optim.Adam(model.parameters())
-    updates, began = max(1, samples // (games * STEPS)), time.perf_counter()
+    batch.reset()
+    model = MoveNet(batch.editions[0][1])
+    optimiser = Muon(model.parameters())
+    updates, began = max(1, samples // (games * STEPS)), time.process_time()
     for update in range(updates):
         left = 1 - update / updates
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * left
         data = collect(model, batch, POINTS * left)
-        for _ in range(EPOCHS):
-            for rows in torch.randperm(games * STEPS).chunk(MINIBATCHES):
-                optimiser.zero_grad()
-                loss(model, [part[rows] for part in data]).backward()
-                nn.utils.clip_grad_norm_(model.parameters(), 0.5)
-                optimiser.step()
+        for rows in torch.randperm(games * STEPS).chunk(MINIBATCHES):
+            optimiser.zero_grad()
+            loss(model, data[rows]).backward()
+            nn.utils.clip_grad_norm_(model.parameters(), 0.5)
+            optimiser.step()
 
-    agent = make(model, inputs=network_inputs, temperature=float("pocket" in task))
-    run = Trained(agent, updates * games * STEPS, time.perf_counter() - began)
+    run = Trained(model, updates * games * STEPS, time.process_time() - began)
     return compare({"this example": run}, task, workers=1)
 
 

@@ -49,15 +49,20 @@ FACE_UP = [
 HIDDEN = {"move-ppo, faces only": AHEAD, "move-ppo, blind": AHEAD + FACE_UP}
 # The package's runs of these are of the network over actions.
 OVER_ACTIONS = {
-    "maskable-ppo": {"algo": "maskable-ppo", "network": "actions"},
+    "maskable-ppo": {"algo": "maskable-ppo(horizon='game')", "network": "actions"},
     "selfplay-ppo": {"algo": "selfplay-ppo", "network": "actions"},
-    "dmc": {"algo": "dmc(horizon='game', exploration=0.02)", "network": "actions"},
+    "dmc": {
+        "algo": "dmc(horizon='game', exploration=0.02, weight_decay=0.02)",
+        "network": "actions",
+    },
 }
 
 
 def methods(task):
     """By name, a trainer's options or a function that yields samples and agents."""
-    trainers = OVER_ACTIONS | {"move-ppo": {"algo": "move-ppo"}}
+    points = {"points": 0.0 if task in POCKETS else 0.1}
+    trainers = {name: own | points for name, own in OVER_ACTIONS.items()}
+    trainers["move-ppo"] = {"algo": "move-ppo"}
     if task in POCKETS:
         return {
             f"{algo}, entropy {entropy}": trainers[algo] | {"entropy": entropy}

@@ -15,7 +15,6 @@ from pandaspin_env import Edition
 from pandaspin_env.constants import Context
 from pandaspin_experiments import storage
 from pandaspin_experiments.reporting.estimates import bounded_mean
-from pandaspin_experiments.studies import training_jobs
 from pandaspin_experiments.tournaments.matches import play_against
 
 FILE, SEED = Path("results/matches.json"), 2029
@@ -55,20 +54,9 @@ def levels(scale):
         yield "`{}` against `{}`".format(*pair), match(*pair, DEALS // scale)
 
 
-def minutes(scale):
-    """3 minutes is the run of `make demo`."""
-    for budget in (3 / scale, 10 / scale):
-        options = training_jobs.training({"players": 2}, algo="move-ppo", minutes=budget)
-        with training_jobs.trained(options) as agent:
-            millions = make(agent).checkpoint.samples / 1e6
-            spent = f"{budget:g} minutes ({millions:.1f} million samples)"
-            for opponent in ("heuristic", "ppo"):
-                yield f"After {spent}, against `{opponent}`", match(agent, opponent, DEALS // scale)
-
-
 if __name__ == "__main__":
     group, scale = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 1
-    measure = {each.__name__: each for each in (master, levels, minutes)}[group]
+    measure = {each.__name__: each for each in (master, levels)}[group]
     rows = [
         {"match": label, "games": 2 * len(shares), "win_rate": bounded_mean(shares)}
         for label, shares in measure(scale)

@@ -8,9 +8,10 @@ A page marks a place with `<!-- results/NAME.json -->` and `<!-- end -->`, or wi
 import json
 import re
 from functools import partial
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
-from pandaspin_experiments.bench.report import strength_table
 from pandaspin_experiments.exact import ExactExploits
 from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.reporting.markup import markdown_table
@@ -106,19 +107,31 @@ def beliefs(file):
     return table(["Players", "Decisions", *columns.values()], *rows)
 
 
-def strength(file):
-    return strength_table(json.loads(file.read_text(encoding="utf-8"))["strength"])
+def training_runs(file, group):
+    runs = json.loads(file.read_text(encoding="utf-8"))["runs"]
+    return [run for run in runs if run["group"] == group]
+
+
+def learned(file):
+    runs = training_runs(file, "learned")
+    rows = [
+        [run["name"], f"{run['samples'] / 1e6:.1f}", f"{run['seconds']:.0f}"]
+        + [f"{run['peak_bytes'] / 1e9:.1f}"]
+        + [f"{Estimate(*rate):.1%}" for rate in run["win_rates"].values()]
+        for run in runs
+    ]
+    rivals = [f"Against `{name}`" for name in runs[0]["win_rates"]]
+    return table(["", "Million samples", "CPU seconds", "Peak GB", *rivals], *rows)
 
 
 def ablation(file):
-    runs = json.loads(file.read_text(encoding="utf-8"))["runs"]
     rows = []
-    for name in dict.fromkeys(run["variant"] for run in runs):
-        own = sorted((run for run in runs if run["variant"] == name), key=lambda run: run["seed"])
+    for name, same in groupby(training_runs(file, "ablation"), itemgetter("name")):
+        own = list(same)
         samples = sum(run["samples"] for run in own) / len(own)
-        rates = ", ".join(f"{run['win_rate'][0]:.1%}" for run in own)
+        rates = ", ".join(f"{run['win_rates']['ppo'][0]:.1%}" for run in own)
         rows.append([name, f"{samples / 1e6:.2f}", rates])
-    return table(["", "Million samples", "Wins against `ppo`, for each seed"], *rows)
+    return table(["`--algo`", "Million samples", "Wins against `ppo`, for each seed"], *rows)
 
 
 def by_task(file, rows):
@@ -165,10 +178,10 @@ def steps(file):
     return table(["Step", "CPU seconds", "Peak memory so far, GB"], *rows)
 
 
-VIEWS = {view.__name__: view for view in (saving, ladder, effort, ablation)}
+VIEWS = {view.__name__: view for view in (saving, ladder, effort, learned, ablation)}
 VIEWS |= {view.__name__: view for view in (pockets, exploited, steps)}
-VIEWS |= {view.__name__: view for view in (standings, strength, beliefs)}
-VIEWS |= {group: partial(matches, group) for group in ("master", "levels", "minutes")}
+VIEWS |= {view.__name__: view for view in (standings, beliefs)}
+VIEWS |= {group: partial(matches, group) for group in ("master", "levels")}
 VIEWS[""] = lambda file: report(file).markdown()
 
 

@@ -25,24 +25,23 @@ resuming() { [[ -f $1/trainer.pt ]] && echo --resume; echo --out "$1"; }
 # The plain critic is quicker, and learns enough for the first stage.
 weights() {
     local out="runs/reproduce/weights-$SCALE"
-    local all="--algo selfplay-ppo --mixed --games 2048 --minibatch 8192 --epochs 1 --entropy 0.04
-        --gae-lambda 0.85 --threads 1 --evaluate greedy heuristic --eval-deals 500"
+    local all="--algo selfplay-ppo --network actions --mixed --games 2048 --minibatch 8192 --epochs 1
+        --learning-rate 0.001 --points 0.1 --entropy 0.04 --gae-lambda 0.85 --threads 1
+        --evaluate greedy heuristic --eval-deals 500"
     pandaspin train $all $(resuming "$out/first") --samples "$(sized 32900000)" \
         --hidden 384 256 256 --cooling 0
     pandaspin train $all $(resuming "$out/second") --samples "$(sized 75000000)" \
-        --start-from "$out/first" --critic seats --seed 1 --evaluations 25
+        --start-from "$out/first" --critic seats --seed 1 --evaluations 25 --cooling 0.5
     torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/third") \
         --samples "$(sized 64000000)" --start-from "$out/second" --seed 2 --evaluations 15 \
         --cooling 0.8
     cp "$out/third/agent.safetensors" agents/pandaspin_agents/neural/ppo.safetensors
-    for stage in second third; do cp "$out/$stage/progress.csv" "results/training-$stage.csv"; done
-    python results/draw_training.py
 }
 
 master() {
     local out="runs/reproduce/master-$SCALE"
-    local all="--algo move-ppo --mixed --editions house house house house random:0-999 --games 2048
-        --threads 1 --evaluate ppo --eval-deals 400"
+    local all="--algo move-ppo(weight_decay=0.02) --mixed --games 2048 --points 0.1 --threads 1
+        --editions house house house house random:0-999 --evaluate ppo --eval-deals 400"
     # The shipped weights differ: their second stage was annealed, to about 0.002, and they had the
     # card-counting inputs, and the critic's last hidden layer, only from the fourth stage on.
     # Before the fifth, they had 16 million more samples at a rate of 0.002, in three short runs
@@ -56,7 +55,7 @@ master() {
         --start-from "$out/first" $later --cooling 0 --lookahead 0
     pandaspin train $all $(resuming "$out/third") --samples "$(sized 69400000)" --seed 3 \
         --start-from "$out/second" $later --cooling 1 --entropy 0.05 --lookahead 0
-    python results/widen.py "$out/third/agent.safetensors" "$out/wide.safetensors" 256 128 64
+    python experiments/reproduce/widen.py "$out/third/agent.safetensors" "$out/wide.safetensors" 256 128 64
     pandaspin train $all $(resuming "$out/fourth") --samples "$(sized 37000000)" --seed 4 \
         --start-from "$out/wide.safetensors" $later --cooling 0.8 --entropy 0.1 --points 0
     torchrun --nproc-per-node 2 -m pandaspin_experiments train $all $(resuming "$out/fifth") \
@@ -87,12 +86,6 @@ matches() {
     for group in master levels; do python experiments/reproduce/matches.py "$group" "$SCALE"; done
 }
 
-strength() {
-    pandaspin bench --parts strength --minutes "$(python -c "print(1 / $SCALE)")" \
-        --out results/strength.json
-    python experiments/reproduce/matches.py minutes "$SCALE"
-}
-
 # The pocket tasks' NFSP needs: pip install open_spiel dm-tree
 baselines() {
     local task samples
@@ -110,9 +103,12 @@ tournament() {
         --episode round
 }
 
+learned() {
+    python experiments/reproduce/training.py learned "$SCALE"
+}
+
 ablation() {
-    rm -f results/ablation.json
-    python results/ablation.py "$(python -c "print(1 / $SCALE)")" 2
+    python experiments/reproduce/training.py ablation "$SCALE"
 }
 
 exploit() {
@@ -137,8 +133,8 @@ notebooks() {
     rm -rf notebooks/runs
 }
 
-parts="weights master beliefs ladder round-robin matches strength baselines tournament exploit"
-parts+=" mandates notebooks ablation exact exact-speed"
+parts="weights master beliefs ladder round-robin matches baselines tournament exploit"
+parts+=" mandates notebooks learned ablation exact exact-speed"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done

@@ -47,7 +47,8 @@ def test_check_lists_every_problem(path, capsys):
     ]
 
 
-@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "edition"])
+# The compiled code is the same for every edition.
+@pytest.mark.parametrize("command", sorted(set(COMMANDS) - {"edition", "compile"}))
 def test_every_command_takes_an_edition(command, capsys):
     with pytest.raises(SystemExit):
         main([command, *(["mandates"] if command == "study" else []), "--help"])

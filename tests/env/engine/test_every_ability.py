@@ -47,7 +47,7 @@ def test_the_table_of_words_has_each_ability_and_no_other():
 def test_its_rule_is_given_wherever_the_mandate_is(ability):
     (game, asked, *_), _ = used(ability)
     rule = ABILITY_WORDS[ability].rule
-    assert f"Goat (7): {rule}" in brief_rules(game.edition)["The mandate"]
+    assert f"Goat: White 7s are heralds. {rule}" in brief_rules(game.edition)["The mandate"]
     assert rule in opening(game.view())
     assert rule in str(game)
     assert rule in question_words(asked.view(1), asked.legal_moves())

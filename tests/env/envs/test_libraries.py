@@ -121,9 +121,10 @@ def test_the_torchrl_example_trains_each_seat_on_its_own_return(run):
     assert game["next", "terminated"].flatten().tolist() == [False] * (len(game) - 1) + [True]
     assert game["next", "player", "reward"].sum(0).flatten() == pytest.approx(totals, abs=1e-4)
     assert game["value_target"][0].flatten() == pytest.approx(totals, abs=1e-4)
-    for weights in names["loss"].parameters():
-        assert weights.grad.any()
-        assert weights.isfinite().all()
+    for layers in (names["actor"].module[0].module.move, names["critic"].module.critic):
+        for weights in layers.layers[0].parameters():
+            assert weights.grad.any()
+            assert weights.isfinite().all()
 
 
 @pytest.mark.parametrize(("max_cycles", "ending"), [(10_000, "terminated"), (20, "truncated")])
@@ -145,7 +146,7 @@ def test_the_tianshou_example_trains_each_seat_on_its_own_return(run):
     buffer, algorithm = names["buffer"], names["algorithm"]
     assert np.sort(names["games"].returns).tolist() == [[-0.5, -0.5, 1]] * 4
     assert len(names["losses"]) == 3
-    assert all(0 < loss < np.inf for loss in names["losses"].values())
+    assert all(0 < loss < 2 for loss in names["losses"].values())
 
     steps, places = buffer.sample(0)
     ends = np.flatnonzero(steps.done)
