@@ -131,10 +131,7 @@ def test_a_mistake_is_named_before_anything_is_measured(mistake, capsys):
 def test_the_manual_shows_the_committed_results_of_a_whole_run():
     text = report(json.loads((ROOT / "results" / "speed.json").read_text()))
     assert text in (ROOT / "docs" / "speed.md").read_text(encoding="utf-8")
-    assert rows(text).keys() >= {
-        *RATES.values(),
-        *(r.title for r in RATIOS if r.top != "first_game"),
-    }
+    assert rows(text).keys() >= {*RATES.values(), *(r.title for r in RATIOS)}
 
 
 def test_the_first_game_is_the_readmes():
