@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 
 from ..engine.encoding.move_fields import CONTEXT_SIZE, MOVE_SIZE
 from ..engine.encoding.moves import LONGEST_MOVE
-from ..engine.encoding.observation import OBSERVATION_SIZE
 from ..engine.rules.actions import ACTIONS
 from ..engine.whole_moves import describe_games
 from ..errors import SettingError
-from ..formats.arguments import as_edition, as_int8_rows
+from ..formats.arguments import as_edition
 from ..formats.editions import Edition
-from ..game.spelling import games_seen_as
+from ..game.spelling import games_of_rows, observation_rows
 from ..typing import Array, Bytes, FilePath
 from .editions import Blocks, as_blocks, by_edition
 from .threads import spread
@@ -103,16 +102,13 @@ def describe_moves(
         >>> len(moves.features) == len(game.legal_moves())
         True
     """
-    if isinstance(observation, Mapping) and "observation" in observation:
-        observation = observation["observation"]
-    seen = as_int8_rows("an observation", observation, OBSERVATION_SIZE)
-    return moves_seen_as(seen, as_edition(edition))
+    return moves_seen_as(observation_rows(observation), as_edition(edition))
 
 
 def moves_seen_as(observations: Bytes, editions: Edition | Blocks) -> Moves:
-    """As `describe_moves`, for int8 rows of one edition or several."""
+    """As `describe_moves`, for checked int8 rows of one edition or several."""
     blocks = as_blocks(editions, len(observations))
-    games = [games_seen_as(observations[rows], edition) for rows, edition in blocks]
+    games = [games_of_rows(observations[rows], edition) for rows, edition in blocks]
     return moves_of(np.concatenate(games), observations, blocks, 1)
 
 

@@ -60,9 +60,18 @@ def list_moves(observation: Any, edition: Edition, seat: int = 0) -> list[Move]:
 
 def games_seen_as(observation: Any, edition: Edition) -> Bytes:
     """A State for each observation, with its seat as seat 0 and the unseen cards in order."""
+    return games_of_rows(observation_rows(observation), edition)
+
+
+def observation_rows(observation: Any) -> Bytes:
+    """One observation or a batch, the dict or its vectors, as new int8 rows."""
     if isinstance(observation, Mapping) and "observation" in observation:
         observation = observation["observation"]
-    rows = as_int8_rows("an observation", observation, OBSERVATION_SIZE)
+    return as_int8_rows("an observation", observation, OBSERVATION_SIZE)
+
+
+def games_of_rows(rows: Bytes, edition: Edition) -> Bytes:
+    """As `games_seen_as`, for rows that `as_int8_rows` has already checked."""
     games = State.zeros(len(rows))
     row = read_observations(rows, edition.packed, games)
     if row != NONE:

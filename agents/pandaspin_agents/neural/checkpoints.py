@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import safetensors
@@ -16,7 +16,7 @@ import safetensors.numpy
 from pandaspin_env.errors import listed, shown, unknown
 from pandaspin_env.typing import Array, FilePath
 
-from ..policy import Kind
+from ..policy import KINDS, Kind
 from .architecture import Architecture, CheckpointError, Critic, Policy, Role, Stored
 from .critic import ContextCritic, HoldingCritic, SeatCritic
 from .move_network import MoveNetwork
@@ -77,8 +77,8 @@ class Checkpoint:
     start_from: str | None = None
 
     def __post_init__(self) -> None:
-        if self.kind not in get_args(Kind):
-            raise CheckpointError(unknown("kind", self.kind, get_args(Kind)))
+        if self.kind not in KINDS:
+            raise CheckpointError(unknown("kind", self.kind, KINDS))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(_facts_before_format_3(state["algo"]) | state)

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Self
 
 import cloudpickle
@@ -37,10 +36,10 @@ class PickledAgent:
     signature: str
 
     @classmethod
-    def of(cls, agent: Agent, modules: Iterable[ModuleType] = ()) -> Self:
+    def of(cls, agent: Agent, modules: Iterable[str] = ()) -> Self:
         """The code that it uses from these modules goes into the pickle too."""
         try:
-            data = pickle_by_value(agent, (module.__name__ for module in modules))
+            data = pickle_by_value(agent, modules)
         except Exception as error:  # an object's own code may raise anything
             raise CheckpointError(f"the agent cannot be saved, as pickle says: {error}") from None
         return cls(data, _signature(data))

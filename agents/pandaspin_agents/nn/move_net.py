@@ -1,7 +1,7 @@
 """The torch network that scores whole moves."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -18,7 +18,7 @@ from ..neural.checkpoints import Checkpoint, CheckpointError, architecture_of
 from ..neural.critic import ContextCritic
 from ..neural.move_inputs import move_inputs
 from ..neural.move_network import MoveNetwork, action_logits, rows_of
-from ..policy import Kind, NetworkAgent
+from ..policy import KINDS, Kind, NetworkAgent
 from ..registry import weights_of
 from .categorical import Categorical
 from .observations import moves_of, numbers_of, vectors_of
@@ -74,8 +74,8 @@ class MoveNet(nn.Module):
         without: Sequence[str] = (),
     ) -> None:
         super().__init__()
-        if kind not in get_args(Kind):
-            raise SettingError(unknown("kind", kind, get_args(Kind)))
+        if kind not in KINDS:
+            raise SettingError(unknown("kind", kind, KINDS))
         if not isinstance(hidden, Sequence) or not hidden:
             raise SettingError(
                 f"hidden must be some widths, such as (128, 64), not {shown(hidden)}"
@@ -110,8 +110,8 @@ class MoveNet(nn.Module):
         numbers = numbers_of(observation)
         if isinstance(numbers, Tensor) and torch.func.debug_unwrap(numbers) is not numbers:
             return _UnderVmap.apply(self, numbers)
-        axes = vectors_of(numbers).shape[:-1]
         places, logits, values = self.legal_actions(observation, self.kind == "action-values")
+        axes = np.shape(numbers)[:-1]
         lowest = max(ILLEGAL, torch.finfo(logits.dtype).min / 2)
         table = logits.new_full((np.prod(axes, dtype=int) * ACTIONS,), lowest)
         table = table.index_copy_(0, places, logits).view(*axes, ACTIONS)

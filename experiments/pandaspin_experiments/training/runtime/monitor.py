@@ -166,7 +166,7 @@ class Monitor:
         self._content = b"" if policy is None and self._live else saved.to_bytes()
 
     def _pickled(self, agent: Agent) -> PickledAgent | None:
-        loaded = [each for name, each in sys.modules.copy().items() if _is_users(name, each)]
+        loaded = [name for name, each in sys.modules.copy().items() if _is_users(name, each)]
         try:
             return PickledAgent.of(agent, loaded)
         except CheckpointError as error:
