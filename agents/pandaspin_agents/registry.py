@@ -3,6 +3,7 @@
 import os
 import zipfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -19,8 +20,10 @@ from .adapters.sb3 import load_sb3
 from .adapters.wrapping import unwrapped
 from .base import Agent
 from .levels import SETTINGS, LevelAgent
+from .mixing import MixedAgent
 from .neural.checkpoints import MASTER, SHIPPED, Checkpoint, CheckpointError
 from .neural.pickled import TRUSTED, PickledAgent
+from .neural.population import Population
 from .neural.trained import MasterAgent, TrainedAgent
 from .policy import Kind, NetworkAgent
 from .scripted.greedy import GreedyAgent
@@ -194,6 +197,12 @@ def _stored(
     saved = Checkpoint.load(path)
     if isinstance(saved.policy, PickledAgent):
         return make(saved.policy.agent(os.fspath(path), trusted), seed, edition)
+    if isinstance(population := saved.policy, Population):
+        members = [
+            make(TrainedAgent(None, edition, replace(saved, policy=member)), temperature=heat)
+            for member, heat in zip(population.members, population.temperatures, strict=True)
+        ]
+        return MixedAgent(members, population.weights, seed)
     return TrainedAgent(seed, edition, saved)
 
 

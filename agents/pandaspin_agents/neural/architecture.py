@@ -53,6 +53,11 @@ class Stored:
             raise ValueError(f"{label} has numbers that are not finite")
         return values
 
+    def part(self, prefix: str) -> "Stored":
+        """The tensors whose names begin so, without that beginning: a network inside this one."""
+        names = (name for name in self.tensors if name.startswith(prefix))
+        return Stored(self.role, {n.removeprefix(prefix): self.tensors[n] for n in names}, {})
+
 
 class Architecture(Protocol):
     """A kind of network that can be written to a checkpoint and read back."""

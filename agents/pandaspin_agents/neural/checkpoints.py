@@ -22,6 +22,7 @@ from .critic import ContextCritic, HoldingCritic, SeatCritic
 from .move_network import MoveNetwork
 from .network import Network
 from .pickled import PickledAgent
+from .population import Population
 
 __all__ = ["ARCHITECTURES", "Checkpoint", "CheckpointError"]
 
@@ -31,6 +32,7 @@ ARCHITECTURES: dict[str, type[Architecture]] = {
     "move-scorer": MoveNetwork,
     "holding-critic": HoldingCritic,
     "context-critic": ContextCritic,
+    "population": Population,
     "pickled-agent": PickledAgent,
 }
 """The kinds of network, by the name that a checkpoint stores. Add an entry for a new kind."""

@@ -1,11 +1,19 @@
 """A distribution over the legal choices alone. They are few of all there are, so this is quick."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor
+
+from .ragged import Ragged
+
+NEVER = 1e-30  # in place of a probability of 0, so that entropies stay finite
 
 
 class Categorical:
     """A softmax over each decision's choices. A choice is named by its place among its decision's.
+
+    `policy[indices]` picks some decisions, so it can be a column of `Samples`.
 
     Args:
         scores: One for each choice: the first decision's, then the second's, and so on.
@@ -28,6 +36,25 @@ class Categorical:
         shifted = scores - self.spread(most)
         logs = self.totals(shifted.exp()).log()
         self.log_probs, self.log_totals = shifted - self.spread(logs), most + logs
+
+    @classmethod
+    def joined(cls, parts: Iterable["Categorical"]) -> "Categorical":
+        """Several as one."""
+        whole = Ragged.joined(Ragged(part.scores, part.counts) for part in parts)
+        return cls(whole.rows, whole.counts)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, decisions: Tensor) -> "Categorical":
+        picked = Ragged(self.scores, self.counts)[decisions]
+        return Categorical(picked.rows, picked.counts)
+
+    def greedy(self, exploration: float = 0.0) -> "Categorical":
+        """The epsilon-greedy policy: the best choice, or in a share of the draws any choice."""
+        shares = self.spread(exploration / self.counts).clamp(min=NEVER)
+        shares[self.starts + self.best()] += 1 - exploration
+        return Categorical(shares.log(), self.counts)
 
     def sample(self, generator: torch.Generator | None = None) -> Tensor:
         """A draw for each decision."""

@@ -13,7 +13,7 @@ _ENV, _EXPERIMENTS = Path(pandaspin_env.__path__[0]), Path(__file__).parents[1]
 def code_fingerprint() -> str:
     """A hash of the game, the built-in agents with their weights, and the code that measures."""
     measuring = (_EXPERIMENTS / name for name in ("tournaments", "exact", "studies"))
-    return _hashed(_ENV, Path(pandaspin_agents.__path__[0]), *measuring)
+    return _hashed(_ENV, Path(pandaspin_agents.__path__[0]), *measuring, _EXPERIMENTS / "tasks.py")
 
 
 def trainer_fingerprint() -> str:
@@ -22,10 +22,10 @@ def trainer_fingerprint() -> str:
 
 
 @cache
-def _hashed(*folders: Path) -> str:
+def _hashed(*places: Path) -> str:
     digest = hashlib.sha256()
-    for folder in folders:
-        for file in sorted(folder.rglob("*"), key=Path.as_posix):
+    for place in places:
+        for file in sorted([place, *place.rglob("*")], key=Path.as_posix):
             if file.suffix in (".py", ".safetensors") and not file.name.startswith("."):
                 digest.update(file.read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]

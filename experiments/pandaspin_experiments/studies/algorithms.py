@@ -15,17 +15,16 @@ from pandaspin_env.formats.arguments import as_edition, whole
 from pandaspin_env.typing import FilePath
 
 from .. import storage
-from ..exact import POCKETS
 from ..exact.temperatures import check_used
 from ..jobs.runner import Job, JobRunner
 from ..reporting.provenance import as_data, versions
+from ..tasks import TASKS, task_named
 from ..tournaments.entrants import enter_all
 from ..training import TrainOptions
-from ..training.algorithm import ALGORITHMS, SELF
+from ..training.algorithm import ALGORITHMS
 from . import training_jobs
 from .algorithms_report import AlgorithmStudy
 from .comparison import DEFAULT_TASK, Table, check_temperature, scored
-from .suite import TASKS, task_named
 
 DEFAULT_ALGORITHMS = tuple(ALGORITHMS)
 DEFAULT_TASKS = (DEFAULT_TASK,)
@@ -111,11 +110,9 @@ def study_algorithms(
 
 def task_training(task: str, cards: Edition | None, **options: Any) -> TrainOptions:
     """The options of a run in self-play on a task, which keeps the agents for its curve."""
-    game = {"task": task} if task in POCKETS else TASKS[task].settings
-    usual = {"opponents": (SELF,), "evaluations": CURVE_POINTS, "keep": True}
-    return training_jobs.training(
-        {**game, "edition": TASKS[task].edition(cards)}, **usual | options
-    )
+    edition = None if "editions" in TASKS[task].settings else TASKS[task].edition(cards)
+    usual = {"evaluations": CURVE_POINTS, "keep": True}
+    return training_jobs.training({"task": task, "edition": edition}, **usual | options)
 
 
 def _training_job(

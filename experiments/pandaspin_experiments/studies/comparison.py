@@ -17,10 +17,10 @@ from ..jobs.runner import Job, JobRunner
 from ..reporting.estimates import Estimate, bounded_mean
 from ..reporting.provenance import versions
 from ..reporting.reports import Row
+from ..tasks import TASKS, play_score, task_named
 from ..tournaments.entrants import Entrant, enter
 from ..tournaments.tables import sample_play
 from .comparison_report import EXPLOITABILITY, YOURS, Comparison
-from .suite import TASKS, play_score, task_named
 from .trained import Trained, origin_of
 
 BASELINES = Path(__file__).with_name("baselines")

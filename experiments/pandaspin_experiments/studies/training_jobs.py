@@ -20,9 +20,8 @@ from ..jobs.versions import trainer_fingerprint
 from ..tournaments.fingerprints import contents_of
 from ..training import TrainOptions, train
 
-# Long enough for some episodes to end, since dmc learns nothing before that.
+# Long enough for some rounds to end, since dmc learns nothing before that.
 SAMPLE_RUN: dict[str, Any] = {
-    "episode": "round",
     "samples": 256,
     "games": 2,
     "steps": 64,
@@ -36,8 +35,6 @@ SAMPLE_RUN: dict[str, Any] = {
 def training(settings: Mapping[str, Any], **options: Any) -> TrainOptions:
     """Checked options for a silent run on one core, with an environment's settings."""
     game = {key: value for key, value in settings.items() if value is not None}
-    if "editions" in game:  # a task's
-        game |= {"edition": None, "editions": (str(game["editions"]),)}
     for key in game.keys() - {field.name for field in fields(TrainOptions)}:
         raise SettingError(f"the trainers take no setting {shown(key)}")
     quiet = {"threads": 1, "quiet": True, "evaluate": (), "evaluations": 1}

@@ -97,6 +97,11 @@ class Match:
         """For each agent, the seconds that were timed, and its moves and decisions in them."""
         return self._lineup.effort
 
+    @property
+    def decisions(self) -> int:
+        """How many actions the agents have chosen."""
+        return int((np.array(self._actions) != NOBODY).sum())
+
     def play(self) -> "Match":
         """Play every game to its end.
 

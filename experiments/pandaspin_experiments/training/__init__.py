@@ -7,44 +7,56 @@ from typing import TYPE_CHECKING, Any
 from pandaspin_env.extras import require
 
 from .agent_files import agents_of
-from .algorithm import LIBRARIES, defaults
+from .algorithm import LIBRARIES, Count, Share, Weight, defaults, ranges
 from .options import TrainOptions
 
 if TYPE_CHECKING:
     from .arena import Arena
+    from .buffer import Buffer
     from .lookahead import look_ahead
     from .losses import ppo_loss, value_loss
     from .networks.learner import Learner
+    from .payoffs import mean_rewards
     from .rollouts import Turn, collect, play
     from .run import Run
-    from .samples import Buffer, Samples
+    from .samples import Samples
+    from .transitions import Transitions
 
 __all__ = [
     "Arena",
     "Buffer",
+    "Count",
     "Learner",
     "Run",
     "Samples",
+    "Share",
     "TrainOptions",
+    "Transitions",
     "Turn",
+    "Weight",
     "agents_of",
     "collect",
     "defaults",
     "look_ahead",
+    "mean_rewards",
     "play",
     "ppo_loss",
+    "ranges",
     "train",
     "value_loss",
 ]
 
 MODULES = {
     "arena": ["Arena"],
+    "buffer": ["Buffer"],
     "lookahead": ["look_ahead"],
     "losses": ["ppo_loss", "value_loss"],
     "networks.learner": ["Learner"],
+    "payoffs": ["mean_rewards"],
     "rollouts": ["Turn", "collect", "play"],
     "run": ["Run"],
-    "samples": ["Buffer", "Samples"],
+    "samples": ["Samples"],
+    "transitions": ["Transitions"],
 }
 
 

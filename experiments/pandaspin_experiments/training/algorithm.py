@@ -1,13 +1,14 @@
 """A trainer's function, with its own options and its defaults for the shared ones."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from numbers import Integral, Real
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 from pandaspin_agents.adapters.loading import load_module, read_arguments
 from pandaspin_env import SettingError
@@ -15,11 +16,15 @@ from pandaspin_env.errors import shown, unknown
 from pandaspin_env.extras import require
 
 SELF = "self"
-Algo = Literal["maskable-ppo", "selfplay-ppo", "dmc", "move-ppo"]
+Algo = Literal["maskable-ppo", "selfplay-ppo", "dmc", "move-ppo", "mmd", "rnad", "nfsp", "psro"]
 ALGORITHMS: tuple[str, ...] = get_args(Algo)
 """Each has a module of the same name in `algorithms`, with `_` for `-`."""
 LIBRARIES = ("torch", "sb3_contrib", "tensorboard")
 Trainer = TypeVar("Trainer", bound=Callable[..., object])
+# For an algorithm's own options, with the least and the most that each may be.
+Share = Annotated[float, 0, 1]
+Weight = Annotated[float, 0, math.inf]
+Count = Annotated[int, 1, math.inf]
 # What an option may be, by the type of its default. The first that fits is taken.
 TYPES: dict[Any, tuple[Any, str]] = {
     bool: (bool, "True or False"),
@@ -43,6 +48,24 @@ def defaults(**values: Any) -> Callable[[Trainer], Trainer]:
 
     def mark(trainer: Trainer) -> Trainer:
         trainer.defaults = values  # type: ignore[attr-defined]
+        return trainer
+
+    return mark
+
+
+def ranges(**values: tuple[float, float] | list[Any] | None) -> Callable[[Trainer], Trainer]:
+    """Say where `pandaspin tune` searches for a trainer's own options, and for any shared ones.
+
+    A tuple is the least and the most, on a log scale unless the least is 0 or less. A list has the
+    values to choose from. None leaves out an option that is usually searched.
+
+    Example:
+        >>> @ranges(kl=(0.01, 1.0), epochs=[1, 2, 4])
+        ... def train(run, kl=0.1): ...
+    """
+
+    def mark(trainer: Trainer) -> Trainer:
+        trainer.ranges = values  # type: ignore[attr-defined]
         return trainer
 
     return mark
@@ -101,18 +124,26 @@ def split_call(text: str) -> tuple[str, dict[str, Any]]:
     return (call[1], read_arguments(call[2], f"algo {shown(text)}")) if call else (text.strip(), {})
 
 
+def check_number(name: str, value: Any, low: float, high: float) -> None:
+    if not isinstance(value, Real) or not low <= float(value) <= high or math.isinf(value):
+        limits = f"of at least {low}" if math.isinf(high) else f"from {low} to {high}"
+        raise SettingError(f"{name} must be a number {limits}, not {shown(value)}")
+
+
 def _checked(option: inspect.Parameter, value: Any) -> Any:
     if value is option.empty:
         raise SettingError(f"the algorithm needs its option, as in 'NAME({option.name}=...)'")
     if get_origin(option.annotation) is Literal and value not in get_args(option.annotation):
         raise SettingError(unknown(option.name, value, get_args(option.annotation)))
     kind = next((each for each in TYPES if isinstance(option.default, each)), None)
-    if kind is Integral and option.annotation not in (int, "int"):  # as in kl=0
+    if kind is Integral and option.annotation not in (int, "int", Count):  # as in kl=0
         kind = Real
     if kind:
         allowed, words = TYPES[kind]
         if not isinstance(value, allowed) or isinstance(value, bool) != (kind is bool):
             raise SettingError(f"{option.name} must be {words}, not {shown(value)}")
+    if option.annotation in (Share, Weight, Count):
+        check_number(option.name, value, *get_args(option.annotation)[1:])
     return tuple(value) if kind is tuple else value
 
 

@@ -85,6 +85,11 @@ class Arena:
         """[games]: whether the learner has every seat."""
         return _joined((table.lineup.seating == NONE).all(axis=1) for _, table in self._tables)
 
+    @property
+    def seats(self) -> Array:
+        """[games]: the seat to move."""
+        return _joined(table.turn.seat for _, table in self._tables)
+
     def set_opponents(self, opponents: Sequence[Opponent | None]) -> None:
         """Share the games among other opponents. Each game in play keeps its own until it ends."""
         if isinstance(opponents, str) or not (isinstance(opponents, Sequence) and opponents):
@@ -105,7 +110,7 @@ class Arena:
         return Decisions(
             _joined(table.batch.state() for _, table in self._tables),
             _joined(table.turn.action_mask for _, table in self._tables),
-            _joined(table.turn.seat for _, table in self._tables),
+            self.seats,
         )
 
     def observe(self) -> dict[str, Bytes]:

@@ -1,37 +1,16 @@
-"""Sets of random editions, and the entries of `--editions`."""
+"""The entries of `--editions`."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import shown
 
+from ..tasks import random_edition
+
 FEWEST_GAMES = 4  # of one edition, since each edition costs a call at every step
-
-_random_edition = lru_cache(1024)(Edition.random)
-
-
-@dataclass(frozen=True)
-class RandomEditions(Sequence[Edition]):
-    """`Edition.random` for each of some seeds, made when it is asked for."""
-
-    seeds: range
-
-    def __len__(self) -> int:
-        return len(self.seeds)
-
-    def __getitem__(self, place: Any) -> Any:
-        seeds = self.seeds[place]
-        return RandomEditions(seeds) if isinstance(seeds, range) else _random_edition(seeds)
-
-    def __str__(self) -> str:
-        """As an entry of `--editions`."""
-        return f"random:{self.seeds[0]}-{self.seeds[-1]}"
 
 
 def random_seeds(entry: str) -> range | None:
@@ -54,6 +33,6 @@ def drawn_editions(entries: Sequence[str], games: int, seed: int) -> list[Editio
         if seeds := random_seeds(entry):
             count = min(len(seeds), -(-len(share) // FEWEST_GAMES))
             places = rng.choice(len(seeds), count, replace=False)
-            pool = [_random_edition(seeds[place]) for place in places]
+            pool = [random_edition(seeds[place]) for place in places]
         editions += [pool[game * len(pool) // len(share)] for game in range(len(share))]
     return editions

@@ -11,7 +11,9 @@ from pandaspin_env import SettingError
 from pandaspin_env.constants import OBSERVATION_SIZE
 from pandaspin_env.errors import shown, unknown
 
+from ..exact.pockets import POCKETS
 from .algorithm import SELF, Algorithm
+from .tuned import tuned
 
 if TYPE_CHECKING:
     from .options import TrainOptions
@@ -81,12 +83,16 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
             raise SettingError(f"{options.algo_name} does not use {name}, so leave it out")
 
     values = PLAIN | SPECIFIC | dict(own)
-    opponents = options.opponents or values.get("opponents", (SELF,))
+    opponents = options.opponents or ((SELF,) if options.task else values.get("opponents", (SELF,)))
     fixed = _fixed_by(start, options, "network" in own) if start else {}
-    if (fixed | given).get("network", values["network"]) == "actions":
+    network = (fixed | given).get("network", values["network"])
+    if network == "actions":
         values |= PLAIN | {"ratings": False, "points": min(values["points"], ACTIONS_POINTS)}
-    if options.task or options.exact:
+    if options.exact or str(options.task).lower() in POCKETS:
         values |= SMALL_GAME
+    found = tuned(options.task, options.algo_name, network) if options.task else {}
+    values |= {name: found[name] for name in found.keys() - algorithm.options.keys()}
+    chosen = {name: found[name] for name in found.keys() & algorithm.options.keys()}
     if SELF not in opponents:
         values["lookahead"] = 0.0
     if start:
@@ -96,7 +102,9 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
             values["warmup"] = 0
     values |= fixed | {name: given[name] for name in values.keys() & given.keys()}
     values |= dict.fromkeys(unread) | {"opponents": opponents}
-    filled = replace(options, **values, algo_options=algorithm.own_values(options.algo_options))
+    filled = replace(
+        options, **values, algo_options=algorithm.own_values(chosen | {**options.algo_options})
+    )
     filled.check_training()
     return filled
 

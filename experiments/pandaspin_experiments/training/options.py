@@ -19,9 +19,9 @@ from pandaspin_env.errors import shown, unknown
 from pandaspin_env.formats.arguments import whole
 from pandaspin_env.game.settings import check_game
 
-from ..exact.pockets import pocket_named
 from ..options import GameOptions
-from .algorithm import ALGORITHMS, SELF, Algorithm, split_call
+from ..tasks import task_named
+from .algorithm import ALGORITHMS, SELF, Algorithm, check_number, split_call
 from .editions import random_seeds
 from .filling import algo_for, fill
 
@@ -54,6 +54,7 @@ FIXED_BY_A_TASK = (
     "panda",
     "mixed",
     "editions",
+    "episode",
 )
 # The most of each.
 COUNTS = {
@@ -99,7 +100,8 @@ class TrainOptions(GameOptions):
     opponents: tuple[Rival, ...] = ()
     """Agents to learn against, or 'self'. By default heuristic for maskable-ppo, else self."""
     samples: int | None = None
-    """Stop after so many of the learner's decisions. With no other limit, 2,000,000."""
+    """Stop after so many of the learner's decisions. With no other limit, 2,000,000, which is also
+    every task's budget."""
     minutes: float | None = None
     """Stop after so long. Unlike a limit in samples, it makes the result vary from run to run."""
     seed: int = 0
@@ -114,7 +116,8 @@ class TrainOptions(GameOptions):
     episode: Literal["game", "round"] = "game"
     """Whole games, or single rounds."""
     task: str | None = None
-    """A pocket task, such as pocket-small-v0, in place of the game's other settings."""
+    """A task of the suite, such as pocket-small-v0 or two-player-v1. The run has its game and its
+    budget, and by default the algorithm's tuned settings for it, self-play and one thread."""
     mixed: bool = False
     """Learn 2 to 5 players at once, some with the variant or no abilities. Each is rated."""
     editions: tuple[str, ...] = ()
@@ -172,9 +175,17 @@ class TrainOptions(GameOptions):
     """Print nothing."""
 
     def __post_init__(self) -> None:
-        if self.task is not None and self.players == GameOptions.players:
-            with suppress(SettingError):  # `check` names an unknown task
-                object.__setattr__(self, "players", pocket_named(self.task).players)
+        with suppress(SettingError):  # `check` names an unknown task
+            for name, value in self._of_the_task().items():
+                if getattr(self, name) == getattr(TrainOptions, name):
+                    object.__setattr__(self, name, value)
+
+    def _of_the_task(self) -> dict[str, Any]:
+        if self.task is None:
+            return {}
+        settings = task_named(self.task).settings
+        editions = (str(settings["editions"]),) if "editions" in settings else ()
+        return {"players": settings["players"], "editions": editions}
 
     @property
     def algorithm(self) -> Algorithm:
@@ -195,18 +206,20 @@ class TrainOptions(GameOptions):
     @property
     def rivals(self) -> tuple[Rival, ...]:
         """The opponents, with the algorithm's default filled in."""
-        return self.opponents or (self.algorithm.defaults or {}).get("opponents", (SELF,))
+        own = {} if self.task else self.algorithm.defaults or {}
+        return self.opponents or own.get("opponents", (SELF,))
 
     @property
     def sample_limit(self) -> int | None:
         """The budget in samples, with the default filled in."""
-        return self.samples or (None if self.minutes else DEFAULT_SAMPLES)
+        usual = DEFAULT_SAMPLES if self.task is None else task_named(self.task).samples
+        return self.samples or (None if self.minutes else usual)
 
     def game_settings(self) -> dict[str, Any]:
         """The keywords of `Game` and of the environments."""
         settings = super().game_settings() | {"episode": self.episode}
         if self.task is not None:
-            settings |= pocket_named(self.task).settings(settings["edition"])
+            settings |= task_named(self.task).game_settings(settings["edition"])
         return settings
 
     def filled(self) -> "TrainOptions":
@@ -265,7 +278,7 @@ class TrainOptions(GameOptions):
             for width in self.hidden:
                 whole("each of hidden", width, 1, MAX_WIDTH)
         for name in NUMBERS.keys() & given.keys():
-            _number(name, given[name], *NUMBERS[name])
+            check_number(name, given[name], *NUMBERS[name])
 
     def _check_together(self) -> None:
         if self.ratings and self.network == "actions":
@@ -275,10 +288,10 @@ class TrainOptions(GameOptions):
         if self.exact and self.mixed:
             raise SettingError("exact needs one number of players, so it does not go with mixed")
         if self.task is not None:
-            own = pocket_named(self.task).settings()
+            own = {**task_named(self.task).settings, **self._of_the_task()}
             for name in FIXED_BY_A_TASK:
                 value, default = getattr(self, name) or None, getattr(TrainOptions, name) or None
-                if value not in (default, own.get(name, default)):
+                if _plain(value) not in (default, own.get(name) or default):
                     raise SettingError(f"a task has its own settings, so leave out {name}")
         for entry in self.editions:
             random_seeds(entry)
@@ -297,11 +310,9 @@ def as_text(value: Any) -> str:
     return f"<{type(value).__name__}>" if " at 0x" in str(value) else str(value)
 
 
+def _plain(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
 def _as_json(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else as_text(value)
-
-
-def _number(name: str, value: Any, low: float, high: float) -> None:
-    if not isinstance(value, int | float) or not low <= value <= high or math.isinf(value):
-        limits = f"of at least {low}" if math.isinf(high) else f"from {low} to {high}"
-        raise SettingError(f"{name} must be a number {limits}, not {shown(value)}")

@@ -19,6 +19,8 @@ from .networks.learner import Learner
 from .run import Run
 from .samples import Samples
 
+UNSEEN = np.empty((0, 0), np.int8)
+
 
 class Turn(NamedTuple):
     """One decision of the learner's in each game, and what came of it."""
@@ -30,7 +32,7 @@ class Turn(NamedTuple):
     actions: Array
     """[choices, ids]: the action ids that make each choice."""
     positions: Bytes
-    """As `state()`, before the decision."""
+    """As `state()`, before the decision. It is empty if the learner has no critic."""
     seats: Array
     selfplay: Array
     """Whether the learner had every seat."""
@@ -45,7 +47,7 @@ def play(
     learner: Learner,
     arena: Arena,
     run: Run,
-    choose: Callable[[Categorical], Tensor] | None = None,
+    behaviour: Callable[[Choices], Categorical] | None = None,
     points: float | None = None,
 ) -> Iterator[Turn]:
     """Make `steps` decisions in every game, by whole moves or by actions as the network asks.
@@ -54,20 +56,21 @@ def play(
         learner: It decides.
         arena: The games.
         run: The run.
-        choose: Picks a choice for each decision. By default, the policy's draw.
+        behaviour: Gives the policy to draw from, in place of the learner's.
         points: The shaping reward for a point. By default `run.now.points`.
     """
     actor, points = learner.actor, run.now.points if points is None else points
     for _ in range(run.options.steps):
-        (positions, _, seats), selfplay = arena.look(), arena.selfplay
+        seats, selfplay = arena.seats, arena.selfplay
+        positions = arena.look().positions if learner.has_critic else UNSEEN
         if isinstance(actor, MoveNet):
             moves = arena.moves()
             choices, actions = actor.choices(moves), moves.actions
         else:
             choices = actor.choices(arena.observe())
             actions = choices.rows.numpy(force=True)[:, None]
-        policy = learner.policy(choices)
-        chosen = choose(policy) if choose else policy.sample(run.generator)
+        policy = (behaviour or learner.policy)(choices)
+        chosen = policy.sample(run.generator)
         if isinstance(actor, MoveNet):
             outcome = arena.play_moves(chosen.numpy(force=True), points)
         else:

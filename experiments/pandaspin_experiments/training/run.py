@@ -72,9 +72,10 @@ class Run:
         with ExitStack() as stack:
             self._ranks = ranks = stack.enter_context(Ranks())
             self.device, self.ranks = choose_device(options.device, ranks.count), ranks.count
-            if options.threads:
+            # The threads decide the order of sums, and a task's run must come out the same.
+            if threads := options.threads or (options.task and 1):
                 stack.callback(torch.set_num_threads, torch.get_num_threads())
-                torch.set_num_threads(options.threads)
+                torch.set_num_threads(threads)
 
             self._monitor = stack.enter_context(Monitor(options))  # only the first rank's is used
             self._inputs = inputs = ranks.agreed(self._monitor.read_inputs)

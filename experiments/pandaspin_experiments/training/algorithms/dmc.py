@@ -4,16 +4,14 @@ A network scores each whole move. The score of the move that was made is fitted 
 then earned, with no bootstrapping. It plays its best move, but for a few at random.
 """
 
-from functools import partial
 from typing import Literal
 
 import torch
 from torch import Tensor
 
-from pandaspin_agents.nn import Categorical
-from pandaspin_env import SettingError
+from pandaspin_agents.nn import Categorical, Choices
 
-from .. import Arena, Learner, Run, Samples, Turn, defaults, play
+from .. import Arena, Learner, Run, Samples, Share, Turn, Weight, defaults, play, ranges
 
 
 @defaults(
@@ -28,11 +26,12 @@ from .. import Arena, Learner, Run, Samples, Turn, defaults, play
     cooling=1.0,
     points=3.0,
 )
+@ranges(exploration=(0.02, 0.4))
 def train(
     run: Run,
-    exploration: float = 0.05,
+    exploration: Share = 0.05,
     horizon: Literal["round", "game"] = "round",
-    weight_decay: float = 0.15,
+    weight_decay: Weight = 0.15,
 ) -> None:
     """Deep Monte-Carlo, DouZero's method.
 
@@ -42,16 +41,17 @@ def train(
             their reward annealed.
         weight_decay: Muon's.
     """
-    if not 0 <= exploration <= 1:
-        raise SettingError(f"exploration is a share from 0 to 1, not {exploration}")
     learner = Learner(run, "action-values")
     run.attach(learner, [learner.optimiser(weight_decay)])
     arena = Arena(run.options, run.opponents, run.draw_seed())
     waiting: list[Samples] = []  # the decisions whose returns have not ended
 
+    def exploring(choices: Choices) -> Categorical:
+        return learner.policy(choices).greedy(exploration)
+
     while run.going():
         points = run.options.points if horizon == "round" else run.now.points
-        turns = play(learner, arena, run, partial(choose, exploration, run), points)
+        turns = play(learner, arena, run, exploring, points)
         samples = credit(waiting, [step_of(turn, horizon, run) for turn in turns])
         waiting, samples = [samples[~samples.whole]], samples[samples.whole]
         for rows in run.minibatches(len(samples)):
@@ -60,11 +60,6 @@ def train(
             run.note(value_loss=loss)
             run.descend(loss)
         run.count(run.options.games * run.options.steps)
-
-
-def choose(exploration: float, run: Run, values: Categorical) -> Tensor:
-    draws = torch.rand(2, len(values.counts), generator=run.generator, device=run.device)
-    return torch.where(draws[0] < exploration, (draws[1] * values.counts).long(), values.best())
 
 
 Step = tuple[Samples, Tensor, Tensor]

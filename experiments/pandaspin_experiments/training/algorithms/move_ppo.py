@@ -21,7 +21,9 @@ from .. import (
     Learner,
     Run,
     Samples,
+    Share,
     Turn,
+    Weight,
     collect,
     defaults,
     look_ahead,
@@ -50,7 +52,7 @@ LOOKAHEAD_WEIGHT = 0.6  # beside PPO's term, whose noise slows a short run
     lookahead=0.5,
 )
 def train(
-    run: Run, weight_decay: float = 0.15, largest: float = 0.35, without: tuple[str, ...] = ()
+    run: Run, weight_decay: Weight = 0.15, largest: Share = 0.35, without: tuple[str, ...] = ()
 ) -> None:
     """Self-play PPO with lookahead. It learns the most in a given time.
 
@@ -59,8 +61,6 @@ def train(
         largest: The share of the decisions that PPO is fitted to.
         without: Fields of a move's row and of its context that the policy does not read.
     """
-    if not 0 <= largest <= 1:
-        raise SettingError(f"largest is a share from 0 to 1, not {largest}")
     if not (largest or run.options.lookahead):
         raise SettingError("with largest=0 and no lookahead, the policy would learn nothing")
     learner = Learner(run, without=without)

@@ -1,10 +1,13 @@
-"""PPO in which every seat learns.
+"""PPO (Schulman et al., arXiv 1707.06347) in which every seat learns.
 
 One policy plays all the seats. The critic values a position for each seat, so a seat's return
 runs through the others' turns, and no seat is credited with another's value.
+
+With the critic "observation" it is IPPO (de Witt et al., arXiv 2011.09533). With any other, which
+sees hidden cards, it is MAPPO (Yu et al., arXiv 2103.01955). Both share their weights among seats.
 """
 
-from .. import Arena, Learner, Run, collect, defaults, ppo_loss, value_loss
+from .. import Arena, Learner, Run, Share, collect, defaults, ppo_loss, value_loss
 
 
 @defaults(
@@ -19,8 +22,8 @@ from .. import Arena, Learner, Run, collect, defaults, ppo_loss, value_loss
     entropy=0.03,
     gae_lambda=0.7,
 )
-def train(run: Run, clip: float = 0.2) -> None:
-    """PPO in every seat.
+def train(run: Run, clip: Share = 0.2) -> None:
+    """PPO in every seat: IPPO or MAPPO, by its critic.
 
     Args:
         clip: How far an update may change a choice's probability, as a share of itself.

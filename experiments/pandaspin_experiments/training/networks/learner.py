@@ -29,16 +29,27 @@ class Learner(nn.Module):
 
     Args:
         run: The run.
-        kind: "policy", which gets a critic; or "action-values", which gets none.
+        kind: "policy", or "action-values", which get no critic.
         without: As for `MoveNet`.
+        critic: Whether a policy gets one.
+        start: Whether it takes the weights of the run's `start`.
 
     Attributes:
         actor: A `MoveNet`, or a network over actions. `actor.scores(choices)` suits both.
         critic: `critic(positions)` gives `[positions, 5]`: each seat's value, from the mover's.
     """
 
-    def __init__(self, run: Run, kind: Kind = "policy", without: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        run: Run,
+        kind: Kind = "policy",
+        without: Sequence[str] = (),
+        *,
+        critic: bool = True,
+        start: bool = True,
+    ) -> None:
         super().__init__()
+        self.has_critic = critic and kind == "policy"
         options, self.kind, self.edition = run.options, kind, run.edition
         self.actor: MoveNet | ActionNet
         with run.seeded():
@@ -49,9 +60,9 @@ class Learner(nn.Module):
                 raise SettingError("only the network over moves can do without some fields")
             else:
                 self.actor = ActionNet(run.hidden)
-            if kind == "policy":
+            if self.has_critic:
                 self.critic = new_critic(options.critic or "holdings", run.hidden)
-        if run.start:
+        if start and run.start:
             self._take(run.start, options.players)
         self.to(run.device)
 
@@ -61,7 +72,7 @@ class Learner(nn.Module):
 
     def optimiser(self, weight_decay: float | None = None) -> Muon:
         """Muon for the hidden layers' weights, and Adam for the heads and the biases."""
-        heads = [self.critic.head] if self.kind == "policy" else []
+        heads = [self.critic.head] if self.has_critic else []
         heads.append(linears_of([self.actor])[-1])
         hidden = [layer.weight for layer in linears_of([self]) if layer not in heads]
         rest = [each for each in self.parameters() if not any(each is other for other in hidden)]
@@ -79,15 +90,14 @@ class Learner(nn.Module):
     def snapshot(self, seed: int | None = None, temperature: float = 0) -> Agent:
         """An agent with a copy of the weights as they are now, such as for `set_opponents`."""
         cards = self.edition.name, self.edition.fingerprint
-        agent = TrainedAgent(
-            seed, self.edition, Checkpoint(*self.export(), "", 0, *cards, self.kind)
-        )
+        saved = Checkpoint(*self.export(), "", 0, *cards, self.kind)
+        agent = TrainedAgent(seed, self.edition, saved)
         agent.temperature = temperature
         return agent
 
     def export(self) -> tuple[Policy, Critic | None]:
         """The networks as a checkpoint holds them."""
-        actor, critic = self.actor, self.critic.export() if self.kind == "policy" else None
+        actor, critic = self.actor, self.critic.export() if self.has_critic else None
         return actor.export()[0] if isinstance(actor, MoveNet) else to_numpy(actor.layers), critic
 
     def _take(self, start: Checkpoint, players: int) -> None:
@@ -96,7 +106,7 @@ class Learner(nn.Module):
             self.actor.take(start)
         else:
             take_policy(start.policy, self.actor.layers)
-        if self.kind == "policy" and not self.critic.take(start.critic, players):
+        if self.has_critic and not self.critic.take(start.critic, players):
             warn_of_new_critic(start.critic)
 
 

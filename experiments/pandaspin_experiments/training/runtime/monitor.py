@@ -11,10 +11,15 @@ from time import perf_counter
 from types import ModuleType
 from typing import Any, NamedTuple, Self
 
-from pandaspin_agents import Agent, CheckpointError, make
+import numpy as np
+
+from pandaspin_agents import Agent, CheckpointError, Mixture, TrainedAgent, make
 from pandaspin_agents.adapters.sources import is_library
 from pandaspin_agents.neural.checkpoints import Checkpoint
+from pandaspin_agents.neural.move_network import MoveNetwork
+from pandaspin_agents.neural.network import Network
 from pandaspin_agents.neural.pickled import PickledAgent
+from pandaspin_agents.neural.population import Population
 from pandaspin_agents.policy import Kind
 from pandaspin_agents.registry import kind_of
 from pandaspin_env import SettingError
@@ -150,6 +155,7 @@ class Monitor:
 
     def _export(self, now: Annealing) -> None:
         exported, kind = self._attached.export(), self._attached.kind
+        exported = _as_population(exported) or exported
         self._live = exported if isinstance(exported, Agent) else None
         if self._live:
             exported, kind = (self._pickled(self._live), None), kind_of(self._live) or kind
@@ -189,6 +195,19 @@ class Monitor:
         curve = {"rows": self._rows, "due": self._due}
         own = self._inputs.as_state(self.options)
         self._folder.save(own | self._attached.state() | counters | curve)
+
+
+def _as_population(exported: object) -> tuple[Population, None] | None:
+    """A mixture of plain networks needs no pickle."""
+    members: Any = exported.weighted_members() if type(exported) is Mixture else []
+    if not members or any(type(member) is not TrainedAgent for _, member in members):
+        return None
+    weights, policies, temperatures = zip(
+        *((share, each.checkpoint.policy, each.temperature) for share, each in members), strict=True
+    )
+    if any(type(policy) not in (MoveNetwork, Network) for policy in policies):
+        return None
+    return Population(policies, np.array(weights), np.array(temperatures)), None
 
 
 def _is_users(name: str, module: object) -> bool:

@@ -1,0 +1,119 @@
+"""Policy-space response oracles (Lanctot et al., arXiv 1711.00832).
+
+A population grows by one response at a time, each trained against the equilibrium of the payoffs
+among those before it. The agent is the last such mixture. The payoffs' games count as samples.
+
+It departs from the paper, and from OpenSpiel's PSRO, in these ways:
+
+- The game is symmetric, so all the seats share one population.
+- The oracle is PPO. Each response begins from the last one's weights, and plays its best move.
+- The meta-solver is the exact equilibrium, as in the double oracle, with no exploration.
+- Beyond two seats, a payoff is that of one member against a table of another, and is taken to be
+  zero-sum between the two. That has no guarantee, and needs far fewer games than every table would.
+"""
+
+import copy
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.optimize import linprog
+
+from pandaspin_agents import Agent, Mixture
+from pandaspin_env import SettingError
+
+from .. import (
+    Arena,
+    Count,
+    Learner,
+    Run,
+    Share,
+    collect,
+    defaults,
+    mean_rewards,
+    ppo_loss,
+    ranges,
+    value_loss,
+)
+
+
+@defaults(
+    network="moves",
+    hidden=(128, 64),
+    ratings=False,
+    critic="holdings",
+    games=1024,
+    steps=16,
+    epochs=1,
+    learning_rate=6e-3,
+    cooling=0.0,
+    entropy=0.03,
+    gae_lambda=0.7,
+)
+@ranges(responses=(3, 24), evaluation=(0.1, 0.4))
+def train(run: Run, responses: Count = 8, evaluation: Share = 0.2) -> None:
+    """Policy-space response oracles. Its agent is a mixture.
+
+    Args:
+        responses: How many it trains in turn, each for an equal part of the run.
+        evaluation: The share of each part that goes to the new response's payoffs.
+    """
+    if any(run.opponents):
+        raise SettingError("psro plays its own population, so leave out opponents")
+    learner = Learner(run)
+    population, optimiser = Population(learner), learner.optimiser()
+    run.attach({"learner": learner, "population": population}, [optimiser], population.mixture)
+    arena = Arena(run.options, [population.mixture(run.draw_seed())], run.draw_seed())
+    done = int(run.now.progress * responses + evaluation)
+
+    while run.going():
+        for group in optimiser.param_groups:  # it is annealed to zero within each part
+            group["lr"] *= max(0, done + 1 - evaluation - run.now.progress * responses)
+        samples = collect(learner, arena, run)
+        for rows in run.minibatches(len(samples)):
+            batch = samples[rows]
+            policy = learner.policy(batch.choices)
+            run.descend(ppo_loss(policy, batch, run) + value_loss(learner, batch, run))
+        spent, soon = 0, run.now.after(len(samples) * run.ranks, 0, 0)
+        if (due := int(soon.progress * responses + evaluation)) > done:
+            done, part = due, soon.samples / soon.progress / responses / run.ranks
+            spent = population.add(int(evaluation * part), run)
+            arena.set_opponents([population.mixture(run.draw_seed())])
+        run.count(len(samples) + spent)
+
+
+class Population(torch.nn.Module):
+    """The members, and each one's reward against each other. The first draws its moves."""
+
+    def __init__(self, learner: Learner) -> None:
+        super().__init__()
+        self.frozen = lambda: copy.deepcopy(learner)
+        self.members, self.payoffs = [self.frozen()], np.zeros((1, 1))
+
+    def agents(self) -> list[Agent]:
+        return [each.snapshot(0, float(place == 0)) for place, each in enumerate(self.members)]
+
+    def add(self, decisions: int, run: Run) -> int:
+        """The learner joins as it is now. This gives the decisions that its payoffs took."""
+        self.members.append(self.frozen())
+        *others, newest = self.agents()
+        rewards, spent = mean_rewards(newest, others, decisions, run)
+        self.payoffs = np.pad(self.payoffs, (0, 1))
+        self.payoffs[-1, :-1], self.payoffs[:-1, -1] = rewards, -rewards
+        return spent
+
+    def mixture(self, seed: int = 0) -> Mixture:
+        """The game's value is 0, so any mixture that loses to no member is an equilibrium."""
+        count = len(self.payoffs)  # of several, the one with the newest members is taken
+        found = linprog(-np.arange(count), -self.payoffs.T, np.zeros(count), [[1] * count], [1])
+        return Mixture(self.agents(), seed, weights=found.x.clip(0))
+
+    def get_extra_state(self) -> dict[str, Any]:
+        weights = [member.state_dict() for member in self.members]
+        return {"members": weights, "payoffs": self.payoffs.tolist()}
+
+    def set_extra_state(self, state: dict[str, Any]) -> None:
+        self.members = [self.frozen() for _ in state["members"]]
+        for member, weights in zip(self.members, state["members"], strict=True):
+            member.load_state_dict(weights)
+        self.payoffs = np.array(state["payoffs"])
