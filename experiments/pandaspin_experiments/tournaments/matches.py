@@ -36,14 +36,17 @@ class _TimedLineup(Lineup):
     def __init__(self, agents: Sequence[Agent], seating: Array, on_illegal: str) -> None:
         super().__init__(agents, seating, forfeits=True, on_illegal=on_illegal)
         self.effort = np.zeros((len(agents), 3))
+        self.moves = self.actions = 0
         self._warm: set[int] = set()  # an agent's first answer may load code, and is not timed
 
     def ask(self, place: int, games: Array, step: Step) -> Array:
         started = perf_counter()
         actions = super().ask(place, games, step)
+        seconds = perf_counter() - started
+        moves = len(games) - int(step.observation[games[:, None], _MID_MOVE].sum())
+        self.moves, self.actions = self.moves + moves, self.actions + len(games)
         if place in self._warm:
-            seconds, unfinished = perf_counter() - started, step.observation[games][:, _MID_MOVE]
-            self.effort[place] += seconds, len(games) - unfinished.sum(), len(games)
+            self.effort[place] += seconds, moves, len(games)
         self._warm.add(place)
         return actions
 
@@ -97,10 +100,9 @@ class Match:
         """For each agent, the seconds that were timed, and its moves and decisions in them."""
         return self._lineup.effort
 
-    @property
-    def decisions(self) -> int:
-        """How many actions the agents have chosen."""
-        return int((np.array(self._actions) != NOBODY).sum())
+    def decisions(self, whole_moves: bool) -> int:
+        """How many all the agents have made: whole moves, or else actions."""
+        return self._lineup.moves if whole_moves else self._lineup.actions
 
     def play(self) -> "Match":
         """Play every game to its end.

@@ -1,5 +1,6 @@
 """A store of samples that outlives an update."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -52,11 +53,12 @@ class Buffer(nn.Module):
             places = (draws * (self._added + new - stored + 1)).long()
             held.scatter_reduce_(0, places[places < len(held)], new[places < len(held)], "amax")
         self._held, self._added = held[-self.capacity :], self._added + len(samples)
-        parts = self._parts
-        parts.append(samples)
+        taken, parts = self._held >= stored, self._parts
+        parts.append(samples[self._held[taken] - stored])
+        self._held[taken] = torch.arange(stored, stored + len(parts[-1]), device=device)
         while len(parts) > 1 and len(parts[-2]) <= len(parts[-1]):
             parts[-2:] = [Samples.joined(parts[-2:])]
-        if stored > 1.5 * self.capacity:
+        if stored > 1.25 * self.capacity:
             self._drop_the_rest()
 
     def draw(self, count: int, generator: torch.Generator) -> Samples:
@@ -68,7 +70,8 @@ class Buffer(nn.Module):
         if not len(self):
             raise SettingError("the buffer is empty")
         rows = torch.randint(len(self), (count,), generator=generator, device=generator.device)
-        return self._gathered(self._held[rows])
+        places, order = self._held[rows].sort()
+        return Samples.joined(_picked(list(self._parts), places))[order.argsort()]
 
     def get_extra_state(self) -> dict[str, Any]:
         """Its part of `state_dict`."""
@@ -82,17 +85,18 @@ class Buffer(nn.Module):
         self._added, self._parts = state["added"], [Samples(**columns)] if columns else []
         self._held = torch.arange(sum(map(len, self._parts)), device=device)
 
-    def _gathered(self, places: Tensor) -> Samples:
-        (places, order), picked, first = places.sort(), [], 0
-        for part in self._parts:
-            picked.append(part[places[(first <= places) & (places < first + len(part))] - first])
-            first += len(part)
-        return Samples.joined(picked)[order.argsort()]
-
     def _drop_the_rest(self) -> None:
         if len(self):
-            self._parts = [self._gathered(self._held)]
+            self._parts = [Samples.joined(_picked(self._parts, self._held.sort().values))]
             self._held = torch.arange(len(self), device=self._held.device)
+
+
+def _picked(parts: list[Samples], places: Tensor) -> Iterator[Samples]:
+    """Those at some rising places. It empties the list, so that each part can be freed in turn."""
+    while parts:
+        size = len(parts[0])
+        yield parts.pop(0)[places[places < size]]
+        places = places[places >= size] - size
 
 
 def _plain(column: Column) -> Tensor | dict[str, Tensor]:

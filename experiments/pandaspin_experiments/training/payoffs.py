@@ -9,6 +9,7 @@ from pandaspin_env.constants import win_rewards
 from pandaspin_env.typing import Array
 
 from ..tournaments.matches import GAMES_AT_ONCE, Match, deal_seeds, duplicate
+from .editions import drawn_editions
 from .run import Run
 
 FIRST_DEALS = 2  # which show how long a game is
@@ -37,9 +38,12 @@ def mean_rewards(
         parts = zip(*(duplicate(table, seeds) for table in tables), strict=True)
         seating, game_seeds = map(np.concatenate, parts)
         settings = {name: value for name, value in run.settings.items() if name != "players"}
+        if run.options.editions:
+            drawn = drawn_editions(run.options.editions, len(run.options.editions), run.draw_seed())
+            settings["edition"] = drawn[run.draw_seed() % len(drawn)]
         match = Match([agent, *rivals], seating, game_seeds, **settings).play()
         rewards.append(win_rewards(match.winners, players)[seating == 0].reshape(len(rivals), -1))
-        spent += match.decisions
+        spent += match.decisions(run.options.network != "actions")
         # The lengths vary, so it spends what is left in a few goes.
         played = sum(each.shape[1] for each in rewards) // players
         affordable = min(int((decisions - spent) * played / max(spent, 1)), 8 * played)

@@ -1,16 +1,17 @@
 """Magnetic mirror descent (Sokota et al., arXiv 2206.05825).
 
 Each update is held near the policy before it, and is pulled towards a magnet. With a fixed magnet
-it tends to a regularised equilibrium, and with one that follows it, to a Nash equilibrium. As in
-the paper's deep version, it is PPO with those two terms, and the fixed magnet is the uniform
-policy, whose pull is the entropy bonus.
+it tends to a regularised equilibrium. One that follows it adds no bias of its own. As in the
+paper's deep version, it is PPO with those two terms, and the fixed magnet is the uniform policy,
+whose pull is the entropy bonus.
 
 It departs from the paper in these ways:
 
-- The moving magnet is an average of weights, not of log-probabilities. The entropy bonus stays
-  beside it, as in NashPG (Yu et al., arXiv 2510.18183).
-- Only the entropy bonus is annealed, and not `kl`.
-- The seats share one network, and by default the critic sees every hand.
+- The paper moves the magnet only in tables, by averaging log-probabilities. Here weights are
+  averaged, and the entropy bonus stays. NashPG (Yu et al., arXiv 2510.18183) copies them instead.
+- The divergences are exact, not sampled. The entropy bonus is annealed, and `kl` is not.
+- The seats share one network, which is stepped by Muon. Beyond two seats there is no guarantee.
+- By default the critic sees every hand, and a whole game's reward is shaped by its points.
 """
 
 import copy

@@ -9,7 +9,8 @@ It departs from the paper, and from OpenSpiel's NFSP, in these ways:
 - The seats share both networks and both memories.
 - An update plays many games at once, takes steps with Muon, and then renews the target network.
 - Exploration is annealed with the learning rate, to zero.
-- Each round of a whole game is an episode, unless `horizon` is "game".
+- The reservoir holds the choices that were made, and not their probabilities.
+- As in dmc, each round of a whole game is an episode, and is paid its points.
 - Beyond two seats it runs as it is, with no guarantee.
 """
 
@@ -67,7 +68,9 @@ def train(
         reservoir: How many of the responses' choices the average learns from.
         horizon: Where an episode ends, as for dmc.
     """
-    average, best = Learner(run, critic=False), Learner(run, "action-values", start=False)
+    # A start would be wiped out, as the average forgets all but the responses' choices.
+    average = Learner(run, critic=False, start=False)
+    best = Learner(run, "action-values", start=False)
     recent, responses = Buffer(replay), Buffer(reservoir, reservoir=True)
     models = {"average": average, "best": best, "recent": recent, "responses": responses}
     imitating, improving = average.optimiser(), best.optimiser()
@@ -98,10 +101,10 @@ def train(
             responding[over] = drawn()[over]
             turns.append(turn)
         recent.add(new := transitions(turns), run.generator)
-        responses.add(own := Samples.joined(made), run.generator)
+        responses.add(Samples.joined(made), run.generator)
         for _ in run.minibatches(len(new)):
             run.descend(dqn_loss(best, target, recent.draw(size, run.generator), run), improving)
-        for _ in run.minibatches(len(own)):
+        for _ in run.minibatches(len(new) if len(responses) else 0):
             batch = responses.draw(size, run.generator)
             run.descend(-average.policy(batch.choices).log_prob(batch.chosen).mean(), imitating)
         target.follow(best, 1)

@@ -6,13 +6,17 @@ among those before it. The agent is the last such mixture. The payoffs' games co
 It departs from the paper, and from OpenSpiel's PSRO, in these ways:
 
 - The game is symmetric, so all the seats share one population.
-- The oracle is PPO. Each response begins from the last one's weights, and plays its best move.
+- The oracle is PPO, with Muon and by default a critic that sees every hand. Its entropy bonus and
+  its reward for points are not annealed, while the payoffs count only wins.
+- Each response begins from the last one's weights.
 - The meta-solver is the exact equilibrium, as in the double oracle, with no exploration.
 - Beyond two seats, a payoff is that of one member against a table of another, and is taken to be
-  zero-sum between the two. That has no guarantee, and needs far fewer games than every table would.
+  zero-sum between the two, though the mixture seats its members independently. That has no
+  guarantee, and needs far fewer games. With `mixed`, the payoffs are at the size `players`.
 """
 
 import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -50,48 +54,56 @@ from .. import (
     entropy=0.03,
     gae_lambda=0.7,
 )
-@ranges(responses=(3, 24), evaluation=(0.1, 0.4))
-def train(run: Run, responses: Count = 8, evaluation: Share = 0.2) -> None:
+@ranges(responses=(3, 24), evaluation=(0.1, 0.4), greedy=[False, True])
+def train(run: Run, responses: Count = 8, evaluation: Share = 0.2, greedy: bool = True) -> None:
     """Policy-space response oracles. Its agent is a mixture.
 
     Args:
-        responses: How many it trains in turn, each for an equal part of the run.
+        responses: How many it trains in turn, in equal parts of the run, but at most one an update.
         evaluation: The share of each part that goes to the new response's payoffs.
+        greedy: A member plays its best move, and does not draw from its policy.
     """
-    if any(run.opponents):
-        raise SettingError("psro plays its own population, so leave out opponents")
+    if any(run.opponents) or run.ranks > 1:
+        raise SettingError("psro plays its own population in one process: no opponents or torchrun")
+    if evaluation == 1:
+        raise SettingError("with evaluation=1, no response would be trained")
     learner = Learner(run)
-    population, optimiser = Population(learner), learner.optimiser()
+    population, optimiser = Population(learner, greedy), learner.optimiser()
     run.attach({"learner": learner, "population": population}, [optimiser], population.mixture)
     arena = Arena(run.options, [population.mixture(run.draw_seed())], run.draw_seed())
-    done = int(run.now.progress * responses + evaluation)
 
-    while run.going():
-        for group in optimiser.param_groups:  # it is annealed to zero within each part
-            group["lr"] *= max(0, done + 1 - evaluation - run.now.progress * responses)
+    while True:
+        going, (part, within) = run.going(), divmod(run.now.progress * responses + evaluation, 1)
+        if part > population.part:
+            budget = evaluation * run.now.samples / run.now.progress / responses
+            population.part, spent = part, population.add(int(budget), run)
+            arena = Arena(run.options, [population.mixture(run.draw_seed())], run.draw_seed())
+            run.count(spent)
+            continue
+        if not going:
+            return
+        population.part = part  # it falls if the run is extended
+        for group in optimiser.param_groups:
+            group["lr"] *= 1 - within
         samples = collect(learner, arena, run)
         for rows in run.minibatches(len(samples)):
             batch = samples[rows]
             policy = learner.policy(batch.choices)
             run.descend(ppo_loss(policy, batch, run) + value_loss(learner, batch, run))
-        spent, soon = 0, run.now.after(len(samples) * run.ranks, 0, 0)
-        if (due := int(soon.progress * responses + evaluation)) > done:
-            done, part = due, soon.samples / soon.progress / responses / run.ranks
-            spent = population.add(int(evaluation * part), run)
-            arena.set_opponents([population.mixture(run.draw_seed())])
-        run.count(len(samples) + spent)
+        run.count(len(samples))
 
 
 class Population(torch.nn.Module):
     """The members, and each one's reward against each other. The first draws its moves."""
 
-    def __init__(self, learner: Learner) -> None:
+    def __init__(self, learner: Learner, greedy: bool) -> None:
         super().__init__()
-        self.frozen = lambda: copy.deepcopy(learner)
-        self.members, self.payoffs = [self.frozen()], np.zeros((1, 1))
+        self.frozen, self.greedy = partial(copy.deepcopy, learner), greedy
+        self.members, self.payoffs, self.part = [self.frozen()], np.zeros((1, 1)), 0.0
 
     def agents(self) -> list[Agent]:
-        return [each.snapshot(0, float(place == 0)) for place, each in enumerate(self.members)]
+        first, *rest = self.members
+        return [first.snapshot(0, 1), *(each.snapshot(0, float(not self.greedy)) for each in rest)]
 
     def add(self, decisions: int, run: Run) -> int:
         """The learner joins as it is now. This gives the decisions that its payoffs took."""
@@ -110,10 +122,10 @@ class Population(torch.nn.Module):
 
     def get_extra_state(self) -> dict[str, Any]:
         weights = [member.state_dict() for member in self.members]
-        return {"members": weights, "payoffs": self.payoffs.tolist()}
+        return {"members": weights, "payoffs": self.payoffs.tolist(), "part": self.part}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
         self.members = [self.frozen() for _ in state["members"]]
         for member, weights in zip(self.members, state["members"], strict=True):
             member.load_state_dict(weights)
-        self.payoffs = np.array(state["payoffs"])
+        self.payoffs, self.part = np.array(state["payoffs"]), state["part"]

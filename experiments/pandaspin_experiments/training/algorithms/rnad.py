@@ -2,15 +2,17 @@
 
 A seat pays the others for its divergence from a regulariser, which is an earlier policy. Neural
 replicator dynamics (NeuRD) learn the equilibrium of that game, which becomes the next regulariser.
-The agent is a slow average of the learner, whose critic also gives the values.
+The agent is a moving average of the learner, whose critic also gives the values.
 
 It departs from the paper, and from OpenSpiel's R-NaD, in these ways:
 
-- The games are on-policy, so V-trace is the lambda-return. Theirs has a `gae_lambda` of 1.
+- The games are on-policy, so V-trace is the lambda-return, here over every seat's decisions.
 - An update takes several steps, with Muon, on games that may go on past its end.
-- The policy is not thresholded or rounded at the end.
+- A run has far fewer steps, so the defaults differ. OpenSpiel's are `gae_lambda` 1, `eta` 0.2,
+  `threshold` 2, `clip` 10,000 and `follow` 0.001. A lower `clip` adds bias and removes noise.
+- There is no fine-tuning of the policy at the end.
 - Beyond two seats, where it has no guarantee, the others share the payment equally.
-- By default the critic sees every hand.
+- By default the critic sees every hand, and a whole game's reward is shaped by its points.
 """
 
 import copy
@@ -70,6 +72,7 @@ def train(
     """
     learner = Learner(run)
     average, newer, older = (copy.deepcopy(learner) for _ in range(3))
+    newer.register_buffer("stage", stage := torch.zeros(()))  # so that it is saved
     models = {"average": average, "learner": learner, "newer": newer, "older": older}
     run.attach(models, [learner.optimiser()])
     arena = Arena(run.options, run.opponents, run.draw_seed())
@@ -84,7 +87,11 @@ def train(
             yield turn._replace(rewards=turn.rewards + payments(paid, turn.seats, arena.players))
 
     while run.going():
-        stage, within = divmod(run.now.progress * regularisers, 1)
+        now, within = divmod(run.now.progress * regularisers, 1)
+        if now != stage:
+            older.follow(newer, 1)
+            newer.follow(average, 1)
+            stage.fill_(now)
         magnets: list[Categorical] = []
         samples = collect(average, arena, run, turns(magnets, min(1, 2 * within)))
         samples = samples.having(magnet=Categorical.joined(magnets))
@@ -94,9 +101,6 @@ def train(
             run.descend(loss + value_loss(learner, batch, run))
         average.follow(learner, follow)
         run.count(len(samples))
-        if run.now.progress * regularisers >= stage + 1:
-            older.follow(newer, 1)
-            newer.follow(average, 1)
 
 
 def payments(paid: np.ndarray, movers: np.ndarray, players: np.ndarray) -> np.ndarray:
@@ -109,7 +113,7 @@ def payments(paid: np.ndarray, movers: np.ndarray, players: np.ndarray) -> np.nd
 def neurd_loss(
     policy: Categorical, batch: Samples, eta: float, threshold: float, clip: float
 ) -> Tensor:
-    """Each score moves by its choice's advantage, however unlikely that choice is."""
+    """Each score moves by its choice's advantage, which is not weighed by its probability."""
     scores = policy.scores - policy.spread(policy.totals(policy.scores) / policy.counts)
     with torch.no_grad():
         values = -eta * (policy.log_probs - batch.magnet.log_probs)
