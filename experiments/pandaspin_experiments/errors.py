@@ -1,4 +1,4 @@
-"""Naming the agent at fault."""
+"""The errors of experiments, and naming the agent at fault."""
 
 import traceback
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from typing import Any
 
 from pandaspin_agents import Agent
 from pandaspin_agents.adapters.recipes import described
-from pandaspin_env import IllegalMoveError, PandaSpinError
+from pandaspin_env import IllegalMoveError, PandaSpinError, SettingError
 from pandaspin_env.errors import shown
 
 ILLEGAL = "played an illegal move"
@@ -60,3 +60,7 @@ def raised_by_agent(error: BaseException) -> bool:
     """Whether an exception came out of an agent's method."""
     frames = traceback.walk_tb(error.__traceback__)
     return any(isinstance(frame.f_locals.get("self"), Agent) for frame, _ in frames)
+
+
+class DivergedError(SettingError):
+    """A trainer's gradient is no longer finite."""

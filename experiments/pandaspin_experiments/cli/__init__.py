@@ -14,6 +14,7 @@ COMMANDS = {
     "exploit": "train a best response to an agent",
     "solve": "solve a small game exactly",
     "compare": "put your trained agents beside the baselines",
+    "tune": "search for an algorithm's settings on a task",
     "study": "train and score the algorithms, or measure the mandates",
     "play": "play in the terminal",
     "serve": "play in a browser",

@@ -48,7 +48,7 @@ def measure(
     """Call a measuring function with a command's options, and print what it finds."""
     if None not in (arguments["workers"], arguments["scheduler"]):
         raise SettingError("a scheduler has its own workers, so leave out --workers")
-    arguments = game_settings(arguments)
+    arguments = game_settings(arguments) if "edition" in arguments else arguments
     if arguments.get("on_illegal") == ENV_DEFAULTS["on_illegal"]:
         del arguments["on_illegal"]  # the usual value is no part of a plan or of a folder's name
     plan = digest({key: value for key, value in arguments.items() if key not in incidental})

@@ -8,7 +8,7 @@ from pandaspin_env import SettingError
 
 from ..options import DealOptions, EditionOption, as_flags, flags_given, parse
 from ..studies import study_algorithms, study_mandates
-from ..studies.algorithms import DEFAULT_ALGORITHMS, DEFAULT_TASKS, SAMPLES, SEEDS
+from ..studies.algorithms import DEFAULT_ALGORITHMS, DEFAULT_TASKS
 from ..studies.mandates import AGENT, DEALS
 from .measuring import INCIDENTAL, RunOptions, by_method, measure
 
@@ -17,10 +17,10 @@ from .measuring import INCIDENTAL, RunOptions, by_method, measure
 class Algorithms(RunOptions, EditionOption):
     """Train algorithms at equal samples on the suite's tasks, and compare them."""
 
-    samples: int = SAMPLES
-    """The budget of each training run."""
-    seeds: int = SEEDS
-    """Training runs of each algorithm on each task."""
+    samples: int | None = None
+    """The budget of each training run. By default, the task's 2,000,000."""
+    seeds: int | None = None
+    """Training runs of each algorithm on each task. By default, the task's five."""
     tasks: tuple[str, ...] = DEFAULT_TASKS
     """Tasks of the suite, such as four-player-v1, unseen-cards-v0 and pocket-small-v0."""
     algorithms: tuple[str, ...] = DEFAULT_ALGORITHMS

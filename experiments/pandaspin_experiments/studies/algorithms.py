@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pandaspin_agents.neural.pickled import TRUSTED
 from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import shown
 from pandaspin_env.extras import require
@@ -28,13 +29,12 @@ from .comparison import DEFAULT_TASK, Table, check_temperature, scored
 
 DEFAULT_ALGORITHMS = tuple(ALGORITHMS)
 DEFAULT_TASKS = (DEFAULT_TASK,)
-# As the baselines of whole games have.
-SAMPLES, SEEDS, CURVE_POINTS = 2_000_000, 5, 4
+CURVE_POINTS = 5
 
 
 def study_algorithms(
-    samples: int = SAMPLES,
-    seeds: int = SEEDS,
+    samples: int | None = None,
+    seeds: int | None = None,
     *,
     tasks: Sequence[str] = DEFAULT_TASKS,
     algorithms: Sequence[str] = DEFAULT_ALGORITHMS,
@@ -49,11 +49,11 @@ def study_algorithms(
     fresh: bool = False,
     device: str = "auto",
 ) -> AlgorithmStudy:
-    """Train each algorithm by self-play on each task, and then `compare` the runs.
+    """Train each algorithm on each task, under its protocol, and then `compare` the runs.
 
     Args:
-        samples: The budget of each training run.
-        seeds: How many runs each algorithm gets on each task. Their seeds count from 0.
+        samples: The budget of each training run. By default, the task's.
+        seeds: How many runs each algorithm gets on each task. By default, the task's five.
         tasks: Names of the suite's tasks.
         algorithms: Trainers, each as `TrainOptions.algo` takes it. With none, nothing is trained.
         agents: Agents to score as they are, in a list or in a dict by name. In a dict, a list of
@@ -71,10 +71,13 @@ def study_algorithms(
         AgentError: An agent raised an exception, or played an illegal move.
     """
     cards = as_edition(edition)
-    samples, seeds = whole("samples", samples, 1), whole("seeds", seeds, 1)
-    names = list(dict.fromkeys(task_named(name).name for name in _words("tasks", tasks)))
+    samples = None if samples is None else whole("samples", samples, 1)
+    seeds = None if seeds is None else whole("seeds", seeds, 1)
+    names = list(
+        dict.fromkeys(task_named(name).name for name in training_jobs.words("tasks", tasks))
+    )
     runner = JobRunner(out, workers, scheduler, progress, fresh)
-    methods, algorithms = _methods(agents, cards), _words("algorithms", algorithms)
+    methods, algorithms = _methods(agents, cards), training_jobs.words("algorithms", algorithms)
     if not names or not (algorithms or methods):
         raise SettingError("a study needs a task, and an algorithm or an agent")
     for name in methods.keys() & set(algorithms):
@@ -87,17 +90,23 @@ def study_algorithms(
         table.add(method, given)
     if not algorithms:
         check_used(temperature, (run.measured for table in tables.values() for run in table.runs))
-    runs = list(product(names, algorithms, range(seeds)))
+    runs = [
+        (task, algo, seed)
+        for task, algo in product(names, algorithms)
+        for seed in range(seeds or TASKS[task].seeds)
+    ]
     jobs = [_training_job(runner, *run, cards, samples=samples, device=device) for run in runs]
 
     plan = {"samples": samples, "edition": as_data({"edition": cards})["edition"]}
     claim = runner.claim({"kind": AlgorithmStudy.kind, **plan}, AlgorithmStudy.files())
     with claim, TemporaryDirectory() as scratch:
-        home, folders = runner.out or Path(scratch), dict[tuple[str, str], list[Path]]()
+        home, folders = runner.out or Path(scratch), dict[tuple[str, str], list[FilePath]]()
         for (task, algo, seed), result in zip(runs, runner.do(jobs), strict=True):
             folder = home / "agents" / re.sub(r"[^\w.-]+", "_", f"{task}-{algo}-{seed}")
             files = training_jobs.unpacked(result["files"])
-            folders.setdefault((task, algo), []).append(storage.write_beside(folder, files))
+            # A worker signs a pickled agent with its own key, and it ran the caller's own code.
+            run = storage.write_beside(folder, files)
+            folders.setdefault((task, algo), []).append(f"{TRUSTED}{run}" if runner.remote else run)
         for (task, algo), own in folders.items():
             tables[task].add(algo, own)
         about = {**plan, "tasks": {name: _described(name) for name in names}}
@@ -124,12 +133,6 @@ def _training_job(
     return runner.long_job(inputs, work, (algo,), partial(training_jobs.sample_training, options))
 
 
-def _words(name: str, words: Sequence[str]) -> list[str]:
-    if not isinstance(words, str | list | tuple) or not all(isinstance(w, str) for w in words):
-        raise SettingError(f"{name} must be a list of names, not {shown(words)}")
-    return [words] if isinstance(words, str) else list(dict.fromkeys(words))
-
-
 def _methods(agents: Iterable[Any] | Mapping[str, Any], cards: Edition) -> dict[str, Any]:
     """By name. Those in a list are named as in a tournament."""
     if isinstance(agents, Mapping):
@@ -145,6 +148,7 @@ def _described(name: str) -> dict[str, Any]:
     several = {"editions": str(task.settings["editions"])} if "editions" in task.settings else {}
     return {
         "settings": as_data({**task.settings, **several}),
+        "samples": task.samples,
         "deals": task.deals,
         "seed": task.seed,
     }

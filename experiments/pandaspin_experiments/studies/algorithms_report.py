@@ -46,9 +46,14 @@ class AlgorithmStudy(PaperReport):
         rows = self.tables["scores"]
         return {(row["method"], row["task"], row["score"]): row["value"] for row in rows}
 
-    def plot(self) -> "Figure":
-        """Each task's learning curves and last scores, as a matplotlib figure."""
-        return plot_together(self.comparisons.values())
+    def plot(self, methods: Sequence[str] | None = None, ax: Any = None) -> "Figure":
+        """As `Comparison.plot`, for every task.
+
+        Args:
+            methods: The rows to show. By default, all.
+            ax: An `Axes` for each task. By default, those of a new figure.
+        """
+        return plot_together(list(self.comparisons.values()), methods, ax)
 
     def _sections(self) -> list[Section]:
         return [section for each in self.comparisons.values() for section in each._sections()]

@@ -222,7 +222,9 @@ def headline_of(task: str) -> str:
     return "unseen" if "unseen" in TASKS[task].scores else "heuristic"
 
 
-_small_game = cache(SmallGame)
+@cache
+def small_game(task: str, cards: Edition) -> SmallGame:
+    return SmallGame(task, edition=cards)
 
 
 def _score(entrant: Entrant, name: str, cards: Edition, last: bool) -> dict[str, Any]:
@@ -230,7 +232,7 @@ def _score(entrant: Entrant, name: str, cards: Edition, last: bool) -> dict[str,
     agent = entrant.agent(task.seed, cards)
     if name in POCKETS:
         before = agent.tallies.copy()
-        exact = _small_game(name, edition=cards).exploitability(agent).mean
+        exact = small_game(name, cards).exploitability(agent).mean
         return {
             "scores": {EXPLOITABILITY: [exact] * 3},
             "incidents": _plain(agent.tallies - before),

@@ -1,9 +1,9 @@
 """Methods side by side on one task, summarised as Agarwal et al. advise (arXiv 2108.13264)."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ..tournaments.matches import FORFEITS
 from .trained import CPU, WALL
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 EXPLOITABILITY = "exploitability"
@@ -25,6 +26,7 @@ BASELINE, REFERENCE, YOURS = "baseline", "reference", "yours"
 # What else a row must say to be read rightly, by the field of its runs.
 NOTES = {
     "network": "{} network",
+    "helped_by": "uses {}",
     "start_from": "began from {}",
     "trained_against": "trained against {}",
     "incidents": "{}",
@@ -69,9 +71,17 @@ class Comparison(PaperReport):
         one, two = ([row["value"].mean for row in self._runs(name)] for name in (method, other))
         return improvement(two, one) if self._exact else improvement(one, two)
 
-    def plot(self) -> "Figure":
-        """The learning curves and the last scores, as a matplotlib figure."""
-        return plot_together([self])
+    def plot(self, methods: Sequence[str] | None = None, ax: "Axes | None" = None) -> "Figure":
+        """A learning curve for each method, with its interval. Your own stand out.
+
+        Args:
+            methods: The rows to show. By default, all.
+            ax: Where to draw. By default, in a new figure.
+
+        Raises:
+            SettingError: There is no such method.
+        """
+        return plot_together([self], methods, ax)
 
     def _curve(self, method: str) -> list[tuple[float, Estimate]]:
         """Seeds are matched point by point, from the last, as far back as all of them go."""
@@ -79,6 +89,9 @@ class Comparison(PaperReport):
         for row in self.tables["curves"]:
             if row["method"] == method and row.get("score", headline) == headline:
                 seeds.setdefault(row["seed"], []).insert(0, row)
+        for last, *earlier in seeds.values():  # a run may be rated twice as it ends
+            if earlier and last["samples"] < SAME_BUDGET * earlier[0]["samples"]:
+                del seeds[last["seed"]][1]
         return [
             (
                 float(np.mean([row["samples"] for row in rows])),
@@ -88,7 +101,7 @@ class Comparison(PaperReport):
         ][::-1]
 
     def _sections(self) -> list[Section]:
-        rows = [self._cells(method) for method in self._ranked]
+        rows = [self._cells(method) for method in sorted(self._ranked, key=self._group)]
         heading = [name for name in rows[0] if name != "notes" or any(row[name] for row in rows)]
         what = "Exploitability, where less is better" if self._exact else "Win rates"
         summary = self.about.get("summary", "interquartile mean")
@@ -137,6 +150,11 @@ class Comparison(PaperReport):
         key = method, self.about["headline"]
         return [row for row in self.tables["runs"] if (row["method"], row["score"]) == key]
 
+    def _group(self, method: str) -> tuple[bool, bool]:
+        """Those with outside help stand after the other learners, and reference agents last."""
+        run = self._runs(method)[0]
+        return run["kind"] == REFERENCE, bool(run.get("helped_by"))
+
     def _is_yours(self, method: str) -> bool:
         return self._runs(method)[0]["kind"] == YOURS
 
@@ -157,31 +175,51 @@ class Comparison(PaperReport):
         learners = [name for name in self._ranked if len(self._runs(name)) > 1]
         yours = filter(self._is_yours, learners)
         pairs = [(one, other) for one in yours for other in learners if other != one]
-        return pairs or list(pairwise(learners))
+        return pairs or list(pairwise(name for name in learners if not any(self._group(name))))
 
 
-def plot_together(comparisons: Iterable[Comparison]) -> "Figure":
-    """A row of panels for each."""
-    from ..reporting.learning_curves import Panel, draw
+def plot_together(
+    comparisons: Sequence[Comparison], methods: Sequence[str] | None, axes: Any
+) -> "Figure":
+    """Each on its own axes. A method has one style on all, whichever others are shown."""
+    from ..reporting import learning_curves, plots
 
-    def panel(report: Comparison) -> Panel:
-        names = {name: _plot_name(name, report._runs(name)) for name in report._ranked}
+    kinds = {name: each._runs(name)[0]["kind"] for each in comparisons for name in each._ranked}
+    shown = list(kinds) if methods is None else [methods] if isinstance(methods, str) else methods
+    for name in set(shown) - kinds.keys():
+        raise SettingError(unknown("method", name, kinds))
+    if axes is None:
+        figure, axes = plots.panels(1, 4.2 * len(comparisons), len(comparisons))
+        figure.set_figwidth(8.5)
+    if len(grid := np.ravel(axes)) != len(comparisons):
+        raise SettingError(f"it needs {len(comparisons)} axes, one for each task, not {len(grid)}")
+    styles = learning_curves.styles(
+        *(sorted(name for name in kinds if kinds[name] == kind) for kind in (BASELINE, YOURS))
+    )
+    for report, own in zip(comparisons, grid, strict=True):
         headline = report.about["headline"]
-        return Panel(
-            report.about["task"],
-            headline if report._exact else f"win rate: {headline}",
-            not report._exact,
-            {names[name]: report.scores[name, headline] for name in names},
-            {names[name]: curve for name in names if (curve := report._curve(name))},
-            {names[name] for name in names if report._is_yours(name)},
-        )
-
-    return draw(list(map(panel, comparisons)))
+        rows = [
+            learning_curves.Method(
+                _plot_name(name, report._runs(name)),
+                report.scores[name, headline],
+                report._curve(name),
+                styles.get(name),
+            )
+            for name in report._ranked
+            if name in shown
+        ]
+        against = "" if headline in ("seen", "unseen") else "against "
+        label = headline if report._exact else f"win rate, {against}{headline}"
+        if rows:
+            learning_curves.draw(own, rows, report.about["task"], label, report._exact)
+    return grid[0].figure
 
 
 def _plot_name(method: str, runs: list[Row]) -> str:
     """A picture is often shown without its table, so it carries the notes that matter most."""
-    notes = _different(runs, "network") + [f"from {w}" for w in _different(runs, "start_from")]
+    notes = [network for network in _different(runs, "network") if network not in method]
+    notes += ["with help"] * bool(_different(runs, "helped_by"))
+    notes += [f"from {weights}" for weights in _different(runs, "start_from")]
     notes += ["forfeits"] * any(FORFEITS in each for each in _different(runs, "incidents"))
     return f"{method} ({', '.join(notes)})" if notes else method
 

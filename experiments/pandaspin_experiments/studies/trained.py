@@ -21,6 +21,7 @@ from ..training import agents_of
 from ..training.algorithm import SELF
 
 CPU, WALL = "cpu", "wall"
+HELP = {"ratings": "heuristic's ratings", "lookahead": "a simulator"}
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Origin(NamedTuple):
     """The weights that it began with, whose own training `samples` and `seconds` leave out."""
     trained_against: str | None = None
     """Its opponents, unless it only played itself."""
+    helped_by: str | None = None
+    """What it was given beyond the facts of its games."""
 
 
 def origin_of(trained: Trained) -> tuple[Origin, Mapping[int, Any]]:
@@ -120,6 +123,12 @@ def _from_options(folder: Path) -> dict[str, Any]:
         unsaid = ["greedy"] if options["algo"] == "maskable-ppo" else []
         others = [str(each) for each in options["opponents"] or unsaid if each != SELF]
         facts = {"start_from": options["start_from"], "trained_against": ", ".join(others)}
+        facts["helped_by"] = " and ".join(HELP[name] for name in HELP if _used(name, options))
     except (LookupError, TypeError, ValueError):
         raise SettingError(f"cannot read the options in {file}") from None
     return {name: str(value) for name, value in facts.items() if value}
+
+
+def _used(name: str, options: Mapping[str, Any]) -> bool:
+    """The first releases recorded these for every trainer, though only move-ppo read them."""
+    return bool(options.get(name)) and ("network" in options or options["algo"] == "move-ppo")

@@ -2,7 +2,7 @@
 
 import base64
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
@@ -46,7 +46,8 @@ def training(settings: Mapping[str, Any], **options: Any) -> TrainOptions:
 def trainer_inputs(options: TrainOptions) -> dict[str, str]:
     """For a job's inputs: hashes of the trainers' source, and of the user's own trainer's."""
     if not (place := options.trainer_place):
-        return {"trainers": trainer_fingerprint()}
+        filled = options.filled().as_data()  # as the tuned settings are in no source file
+        return {"trainers": trainer_fingerprint(), "settings": digest(filled | {"device": None})}
     forget_edited()
     function = options.algo_name.rpartition(":")[2]
     own = getattr(load_module(place, f"trainer {shown(options.algo)}"), function, None)
@@ -90,3 +91,9 @@ def packed(files: Mapping[str, bytes]) -> dict[str, str]:
 
 def unpacked(files: Mapping[str, str]) -> dict[str, bytes]:
     return {Path(name).name: base64.b64decode(text) for name, text in files.items()}
+
+
+def words(name: str, given: Sequence[str]) -> list[str]:
+    if not isinstance(given, str | list | tuple) or not all(isinstance(w, str) for w in given):
+        raise SettingError(f"{name} must be a list of names, not {shown(given)}")
+    return [given] if isinstance(given, str) else list(dict.fromkeys(given))

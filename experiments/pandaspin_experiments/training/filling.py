@@ -45,7 +45,7 @@ SPECIFIC: dict[str, Any] = {
 }
 # A small game's round is short, so it gets more and smaller updates. Its question is what the
 # policy converges to, and both shaping and lookahead would move that away from an equilibrium.
-SMALL_GAME = {"games": 256, "steps": 16, "minibatch": 512, "points": 0.0, "lookahead": 0.0}
+SMALL_GAME = {"games": 1024, "steps": 4, "minibatch": 2048, "points": 0.0, "lookahead": 0.0}
 # A trained policy is spoilt by steps of the size that trained it, and only a long run recovers.
 # So the rate is lower, and rises so slowly that a short run never reaches it.
 START_RATE, START_WARMUP = 0.25, 4_000_000
@@ -88,9 +88,10 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     network = (fixed | given).get("network", values["network"])
     if network == "actions":
         values |= PLAIN | {"ratings": False, "points": min(values["points"], ACTIONS_POINTS)}
-    if options.exact or str(options.task).lower() in POCKETS:
+    task = options.task and options.task.lower()
+    if options.exact or task in POCKETS:
         values |= SMALL_GAME
-    found = tuned(options.task, options.algo_name, network) if options.task else {}
+    found = tuned(task, options.algo_name, network) if task else {}
     values |= {name: found[name] for name in found.keys() - algorithm.options.keys()}
     chosen = {name: found[name] for name in found.keys() & algorithm.options.keys()}
     if SELF not in opponents:

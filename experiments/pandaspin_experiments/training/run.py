@@ -22,7 +22,7 @@ from pandaspin_env.formats.arguments import whole
 from pandaspin_env.game.settings import check_game
 from pandaspin_env.typing import Array
 
-from ..errors import blaming
+from ..errors import DivergedError, blaming
 from .algorithm import SELF
 from .annealing import Annealing
 from .options import TrainOptions
@@ -224,7 +224,7 @@ class Run:
         loss.backward()
         self._ranks.average_gradients(weights)
         if not nn.utils.clip_grad_norm_(weights, MAX_GRADIENT).isfinite():
-            raise SettingError("training diverged: try a lower learning_rate")
+            raise DivergedError("training diverged: try a lower learning_rate")
         self._descending = True
         for optimiser in optimisers:
             optimiser.step()

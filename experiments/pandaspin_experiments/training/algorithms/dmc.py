@@ -26,7 +26,7 @@ from .. import Arena, Learner, Run, Samples, Share, Turn, Weight, defaults, play
     cooling=1.0,
     points=3.0,
 )
-@ranges(exploration=(0.02, 0.4))
+@ranges(exploration=(0.02, 0.6))
 def train(
     run: Run,
     exploration: Share = 0.05,

@@ -48,7 +48,7 @@ from .. import (
     entropy=0.03,
     gae_lambda=0.7,
 )
-@ranges(kl=(0.025, 0.4), magnet=["fixed", "moving"], pull=(0.05, 0.4))
+@ranges(kl=(0.025, 0.4), magnet=["fixed", "moving"], pull=(0.05, 1.0))
 def train(
     run: Run,
     kl: Weight = 0.05,

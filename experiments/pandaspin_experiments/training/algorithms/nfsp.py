@@ -50,7 +50,7 @@ from .. import (
     cooling=1.0,
     points=3.0,
 )
-@ranges(anticipation=(0.1, 0.6), exploration=(0.02, 0.3))
+@ranges(anticipation=(0.1, 0.6), exploration=(0.02, 0.6))
 def train(
     run: Run,
     anticipation: Share = 0.25,

@@ -52,7 +52,7 @@ from .. import (
     learning_rate=4e-3,
     gae_lambda=0.7,
 )
-@ranges(eta=(0.005, 0.2), regularisers=(4, 40), threshold=(2.0, 6.0), clip=(3.0, 100.0))
+@ranges(eta=(0.005, 0.5), regularisers=(4, 40), threshold=(2.0, 6.0), clip=(3.0, 100.0))
 def train(
     run: Run,
     eta: Weight = 0.05,
