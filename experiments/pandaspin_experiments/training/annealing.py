@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from .options import TrainOptions
 
-LAST_ENTROPY = 0.2  # of the first
-
 
 @dataclass(frozen=True)
 class Annealing:
@@ -58,8 +56,9 @@ class Annealing:
 
     @property
     def entropy(self) -> float:
-        """The weight of the entropy bonus, annealed to a fifth."""
-        return self.options.entropy * (LAST_ENTROPY + (1 - LAST_ENTROPY) * self.factor)
+        """The weight of the entropy bonus, annealed to its share `last_entropy`."""
+        last = self.options.last_entropy
+        return self.options.entropy * (last + (1 - last) * self.factor)
 
     @property
     def points(self) -> float:

@@ -30,6 +30,7 @@ PLAIN: dict[str, Any] = {
     "warmup": 0,
     "points": 0.1,
     "entropy": 0.05,
+    "last_entropy": 0.2,
     "gae_lambda": 0.9,
     "critic": "state",
 }
@@ -43,9 +44,10 @@ SPECIFIC: dict[str, Any] = {
     "gae_lambda": PLAIN["gae_lambda"],
     "lookahead": 0.0,
 }
-# A small game's round is short, so it gets more and smaller updates. Its question is what the
-# policy converges to, and both shaping and lookahead would move that away from an equilibrium.
+# A small game's round is short, so it gets shorter updates. Its question is what the
+# policy converges to, and shaping, lookahead and entropy all move that away from an equilibrium.
 SMALL_GAME = {"games": 1024, "steps": 4, "minibatch": 2048, "points": 0.0, "lookahead": 0.0}
+SMALL_GAME["last_entropy"] = 0.1
 # A trained policy is spoilt by steps of the size that trained it, and only a long run recovers.
 # So the rate is lower, and rises so slowly that a short run never reaches it.
 START_RATE, START_WARMUP = 0.25, 4_000_000
@@ -77,7 +79,7 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     own = SPECIFIC if algorithm.defaults is None else algorithm.defaults
     for name in own.keys() - {*PLAIN, *SPECIFIC, "opponents"}:
         raise SettingError(f"@defaults: {unknown('option', name, [*PLAIN, *SPECIFIC])}")
-    unread = SPECIFIC.keys() - own.keys()
+    unread = SPECIFIC.keys() - own.keys() | (set() if "entropy" in own else {"last_entropy"})
     for name in sorted(unread & given.keys()):
         if given[name] and (name, given[name]) != ("network", "moves"):
             raise SettingError(f"{options.algo_name} does not use {name}, so leave it out")

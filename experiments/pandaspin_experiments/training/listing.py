@@ -24,6 +24,7 @@ def _entry(name: str) -> str:
     own = ", ".join(str(each.replace(annotation=each.empty)) for each in algorithm.options.values())
     declared = SPECIFIC if algorithm.defaults is None else algorithm.defaults
     values = {key: value for key, value in PLAIN.items() if key not in SPECIFIC} | dict(declared)
+    values = {k: v for k, v in values.items() if k != "last_entropy" or "entropy" in values}
     flags = textwrap.fill(
         " ".join(_flag(*each) for each in values.items()), 92, break_on_hyphens=False
     )

@@ -71,6 +71,7 @@ NUMBERS = {
     "lookahead": (0, 1),
     "gae_lambda": (0, 1),
     "entropy": (0, 100),
+    "last_entropy": (0, 1),
     "points": (0, 100),
     "minutes": (0.001, math.inf),
 }
@@ -143,7 +144,9 @@ class TrainOptions(GameOptions):
     cooling: Late[float] = None
     """The last share of the run, over which the learning rate falls steadily to zero."""
     entropy: Late[float] = None
-    """The PPOs' entropy bonus. It is annealed with the learning rate, to a fifth."""
+    """The PPOs' entropy bonus. It is annealed with the learning rate."""
+    last_entropy: Late[float] = None
+    """The share of that bonus which is left at the end."""
     gae_lambda: Late[float] = None
     """The PPOs' lambda, in generalised advantage estimation."""
     points: Late[float] = None

@@ -8,6 +8,7 @@ UNRECORDED = {
     "network": "actions",
     "warmup": 0,
     "cooling": 0.5,
+    "last_entropy": 0.2,
     "critic": "state",
     "ratings": True,
     "lookahead": 0.0,
