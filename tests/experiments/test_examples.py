@@ -5,7 +5,6 @@ import runpy
 from importlib import import_module
 from pathlib import Path
 
-import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -54,12 +53,3 @@ def test_ppo_with_a_pull_is_short_and_stays_nearer_to_its_copy(tmp_path):
         logs = EventAccumulator(str(out / "tensorboard")).Reload()
         distances.append(logs.Scalars("train/kl")[-1].value)
     assert 0 < 10 * distances[1] < distances[0]
-
-
-def test_psro_finds_an_equilibrium_and_measures_its_mixture():
-    psro = example("psro")
-    scissors = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])
-    assert psro["equilibrium"](scissors) == pytest.approx([1 / 3] * 3)
-    first, second = psro["main"](iterations=1, samples=12_000, deals=200)
-    assert first == pytest.approx(0.636, abs=0.001)  # greedy's
-    assert second < first

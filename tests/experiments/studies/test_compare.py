@@ -5,6 +5,7 @@ import shutil
 from itertools import pairwise
 
 import pytest
+from matplotlib.figure import Figure
 
 from pandaspin_agents import Agent, ForfeitError, make
 from pandaspin_env import Edition, SettingError
@@ -42,6 +43,10 @@ def cells(report, method):
     return dict(zip(heading, next(row for row in rows if row[0] == method), strict=True))
 
 
+def legend(figure):
+    return [text.get_text() for text in figure.axes[0].get_legend().texts]
+
+
 def small(methods, **options):
     return compare(methods, "small-v0", baselines=False, workers=1, **options)
 
@@ -61,9 +66,11 @@ def test_a_run_keeps_its_recorded_samples(run):
 def test_a_row_says_where_its_run_began_and_whom_it_played(run, tmp_path):
     alone = shutil.copy(run / "agent.safetensors", tmp_path)
     report = small({"run": run, "file": alone})
-    assert cells(report, "run")["notes"] == "began from master; trained against heuristic"
+    assert cells(report, "run")["notes"] == (
+        "uses heuristic's ratings; began from master; trained against heuristic"
+    )
     assert cells(report, "file")["notes"] == "began from master"
-    assert " run (from master)" in [text.get_text() for text in report.plot().legends[0].texts]
+    assert " run (with help, from master)" in legend(report.plot())
 
 
 @pytest.mark.usefixtures("few_deals")
@@ -169,7 +176,7 @@ def test_the_command_puts_runs_beside_the_baselines_with_their_budgets(tmp_path,
     assert report.improvement("move-ppo", "_a&b").mean == 1
     assert r"\_a\&b & 2 &" in (tmp_path / "out" / "table.tex").read_text()
     assert (tmp_path / "out" / "plot.pdf").read_bytes().startswith(b"%PDF")
-    assert " _a&b" in [text.get_text() for text in report.plot().legends[0].texts]
+    assert " _a&b" in legend(report.plot())
 
 
 @pytest.mark.filterwarnings("ignore::pandaspin_agents.EditionWarning")
@@ -221,3 +228,21 @@ def test_the_labels_under_the_curves_stand_apart(file):
     figure.draw_without_rendering()
     boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
     assert min(right.x0 - left.x1 for left, right in pairwise(boxes)) > 10
+
+
+def test_the_figure_has_a_log_scale_chosen_rows_and_a_colour_for_the_user_alone():
+    run = Trained("greedy", 200, 1.5, {100: "random"})
+    report = compare({"mine": run}, "pocket-small-v0", workers=1)
+
+    def colours(figure):
+        drawn = figure.axes[0].get_legend().legend_handles
+        return dict(zip(legend(figure), (line.get_color() for line in drawn), strict=True))
+
+    every, axes = colours(report.plot()), Figure().subplots()
+    assert len(set(every.values())) == len(every) > 8
+    assert every[" mine"] == "black"
+    assert report.plot(["mine", "mmd"], axes) is axes.figure
+    assert colours(axes.figure) == {name: every[name] for name in (" mine", " mmd")}
+    assert (axes.get_yscale(), len(axes.lines), len(axes.collections)) == ("log", 2, 2)
+    with pytest.raises(SettingError, match="did you mean 'mmd'"):
+        report.plot(["mnd"])

@@ -26,7 +26,7 @@ from pandaspin_experiments.training import Learner, Samples, TrainOptions, train
 from pandaspin_experiments.training.algorithms import dmc
 from pandaspin_experiments.training.run import Run
 from support.networks import some_games
-from support.training import blank_curve, drawn, every_learner, tiny  # noqa: F401
+from support.training import LEARNERS, blank_curve, drawn, every_learner, tiny  # noqa: F401
 
 TINY = TrainOptions(
     games=16, steps=8, samples=512, evaluate=(), evaluations=1, threads=1, quiet=True
@@ -76,9 +76,13 @@ def test_it_learns_to_beat_random_and_shows_it(algo, network, tmp_path, drawn): 
     assert Game.from_record(record).round >= 1
 
 
-@every_learner
+@pytest.mark.parametrize(
+    ("algo", "network"),
+    [*LEARNERS, ("mmd", "moves"), ("rnad", "actions"), ("nfsp", "actions"), ("psro", "actions")],
+)
 def test_the_seed_alone_decides_the_agent_and_no_global_generator_moves(algo, network, tmp_path):
-    options = {"algo": algo, "network": network, "opponents": ("self", "random"), "samples": 768}
+    opponents = ("self",) if algo == "psro" else ("self", "random")
+    options = {"algo": algo, "network": network, "opponents": opponents, "samples": 768}
     before = global_states()
     one, again, other = (
         train(tiny(tmp_path / str(run), seed=seed, episode="round", **options)).read_bytes()

@@ -55,8 +55,8 @@ def train(
     run: Run,
     anticipation: Share = 0.25,
     exploration: Share = 0.06,
-    replay: Count = 50_000,
-    reservoir: Count = 100_000,
+    replay: Count = 30_000,
+    reservoir: Count = 80_000,
     horizon: Literal["round", "game"] = "round",
 ) -> None:
     """Neural fictitious self-play.
