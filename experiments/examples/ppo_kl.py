@@ -14,6 +14,7 @@ from pandaspin_experiments.training import (
     collect,
     defaults,
     ppo_loss,
+    ranges,
     value_loss,
 )
 
@@ -27,6 +28,7 @@ from pandaspin_experiments.training import (
     entropy=0.05,
     gae_lambda=0.8,
 )
+@ranges(kl=(0.05, 1.0))
 def train(run: Run, kl: float = 0.2, follow: float = 0.05) -> None:
     """PPO that is pulled towards its own past.
 

@@ -1,8 +1,8 @@
 """Rewrites the docs' figures from the files in results/.
 
 A page marks a place with `<!-- results/NAME.json -->` and `<!-- end -->`, or with
-`baselines/TASK.json` for those in the package. A word after the file's name picks one of the
-`VIEWS`; with none, the place gets the report as its command prints it.
+`baselines/TASK.json` or `trials/TASK.json` for those in the package. A word after the file's name
+picks one of the `VIEWS`; with none, the place gets the report as its command prints it.
 """
 
 import json
@@ -15,20 +15,21 @@ from pathlib import Path
 from pandaspin_experiments.exact import ExactExploits
 from pandaspin_experiments.reporting.estimates import Estimate
 from pandaspin_experiments.reporting.markup import markdown_table
-from pandaspin_experiments.studies import AlgorithmStudy, Comparison, MandateStudy
+from pandaspin_experiments.studies import AlgorithmStudy, Comparison, MandateStudy, Tuning
 from pandaspin_experiments.studies.comparison import BASELINES
 from pandaspin_experiments.studies.exploit import Exploits
 from pandaspin_experiments.tournaments import Tournament
 from pandaspin_experiments.tournaments.report import milliseconds
+from pandaspin_experiments.training.tuned import TRIALS
 
 ROOT = Path(__file__).parents[2]
 PLACE = re.compile(
-    r"(<!-- ((?:results|baselines)/[\w-]+\.json) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL
+    r"(<!-- ((?:results|baselines|trials)/[\w-]+\.json) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL
 )
-KINDS = {
-    report.kind: report
-    for report in (Tournament, Exploits, ExactExploits, AlgorithmStudy, MandateStudy, Comparison)
-}
+REPORTS = Tournament, Exploits, ExactExploits, AlgorithmStudy, MandateStudy, Comparison, Tuning
+KINDS = {report.kind: report for report in REPORTS}
+FOLDERS = {"results": ROOT, "baselines": BASELINES.parent, "trials": TRIALS.parent}
+HEADLINE_TASKS = "pocket-small-v0", "pocket-medium-v0"
 NOT_MEASURED = "Not measured.\n"
 PICTURES = {
     "baselines": BASELINES / "pocket-small-v0.json",
@@ -63,6 +64,47 @@ def by_players(file, shown):
             [f"`{agent}` over `{rung['opponent']}`", *(cells.get(n, "") for n in range(2, 6))]
         )
     return table(["", *(f"{n} players (even: {1 / n:.0%})" for n in range(2, 6))], *rows)
+
+
+def scores(file):
+    """A comparison's first table alone."""
+    return "\n\n".join(report(file).markdown().split("\n\n")[:2]).rstrip() + "\n"
+
+
+def headline(file):
+    """Each baseline's headline score on this file's task, and on the others where it has one."""
+    reports = [report(file.with_stem(task)) for task in HEADLINE_TASKS]
+
+    def cell(name, each):
+        found = each.scores.get((name, each.about["headline"]))
+        return (
+            ""
+            if found is None
+            else format(found, ".3f" if "pocket" in each.about["task"] else ".1%")
+        )
+
+    first = report(file)
+    names = {row["method"] for row in first.tables["runs"] if row["kind"] == "baseline"}
+    ranked = sorted(
+        names, key=lambda name: (name == "move-ppo", first.scores[name, "exploitability"])
+    )
+    rows = ([f"`{name}`", *(cell(name, each) for each in reports)] for name in ranked)
+    return table(["`--algo`", *(f"`{task}`" for task in HEADLINE_TASKS)], *rows)
+
+
+def responses(file):
+    """This file's responses, and those at the larger tables."""
+    rows = []
+    for each in map(report, [file, *sorted(file.parent.glob(f"{file.stem}-*.json"))]):
+        players, samples = each.about["settings"]["players"], each.about["samples"]
+        sizes, even = (str(players), f"{samples:,}"), f"{1 / players:.1%}"
+        rows += [
+            [f"`{row['agent']}`", *sizes, f"{row['deals']:,}", even, f"{row['win_rate']:.1%}"]
+            for row in each.tables["responses"]
+        ]
+    return table(
+        ["Against", "Players", "Samples", "Deals", "Even share", "The response wins"], *rows
+    )
 
 
 def ladder(file):
@@ -180,14 +222,14 @@ def steps(file):
 
 VIEWS = {view.__name__: view for view in (saving, ladder, effort, learned, ablation)}
 VIEWS |= {view.__name__: view for view in (pockets, exploited, steps)}
-VIEWS |= {view.__name__: view for view in (standings, beliefs)}
+VIEWS |= {view.__name__: view for view in (standings, beliefs, scores, headline, responses)}
 VIEWS |= {group: partial(matches, group) for group in ("master", "levels")}
 VIEWS[""] = lambda file: report(file).markdown()
 
 
 def refreshed(text):
     def filled(place):
-        file = (BASELINES.parent if place[2].startswith("baselines") else ROOT) / place[2]
+        file = FOLDERS[place[2].partition("/")[0]] / place[2]
         return place[1] + (VIEWS[place[3]](file) if file.exists() else NOT_MEASURED) + place[4]
 
     return PLACE.sub(filled, text)

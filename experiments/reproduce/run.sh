@@ -86,15 +86,17 @@ matches() {
     for group in master levels; do python experiments/reproduce/matches.py "$group" "$SCALE"; done
 }
 
-# The pocket tasks' NFSP needs: pip install open_spiel dm-tree
-baselines() {
-    local task samples
-    for task in two-player-v1 four-player-v1 unseen-cards-v0 pocket-small-v0 pocket-medium-v0; do
-        [[ $task == pocket-* ]] && samples=200000 || samples=2000000
-        python experiments/reproduce/baselines.py "$task" "$(sized $samples)" 5
-        python experiments/reproduce/baselines.py "$task" 0 0
+tuning() {
+    for task in pocket-small-v0 pocket-medium-v0 two-player-v1 four-player-v1; do
+        python experiments/reproduce/baselines.py tune "$task" --scale "$SCALE"
     done
-    python experiments/reproduce/baselines.py pocket-three-v0 0 0
+}
+
+baselines() {
+    for task in pocket-{small,medium,three}-v0 {two,four}-player-v1 unseen-cards-v0; do
+        python experiments/reproduce/baselines.py train "$task" --scale "$SCALE"
+        python experiments/reproduce/baselines.py references "$task"
+    done
 }
 
 tournament() {
@@ -114,6 +116,10 @@ ablation() {
 exploit() {
     measure exploit exploit ppo master --temperature 0 --samples "$(sized 1000000)" \
         --deals "$(sized 1250)"
+    measure exploit-3 exploit master --players 3 --temperature 0 --samples "$(sized 7600000)" \
+        --deals "$(sized 2000)"
+    measure exploit-4 exploit master --players 4 --temperature 0 --samples "$(sized 5600000)" \
+        --deals "$(sized 1500)"
 }
 
 mandates() {
@@ -128,13 +134,17 @@ exact-speed() {
     python experiments/reproduce/exact.py speed
 }
 
+memory() {
+    python experiments/reproduce/memory.py "$(sized 600)"
+}
+
 notebooks() {
     jupyter execute --inplace notebooks/*.ipynb
     rm -rf notebooks/runs
 }
 
-parts="weights master beliefs ladder round-robin matches baselines tournament exploit"
-parts+=" mandates notebooks learned ablation exact exact-speed"
+parts="weights master beliefs ladder round-robin matches tuning baselines tournament exploit"
+parts+=" mandates notebooks learned ablation exact exact-speed memory"
 for part in "${@:-}"; do
     [[ " $parts " == *" $part "* ]] || { echo "name one or more of: $parts" >&2; exit 2; }
 done

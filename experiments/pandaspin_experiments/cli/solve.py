@@ -14,7 +14,7 @@ from ..exact.games import small_settings
 from ..jobs.kept import digest
 from ..options import GameOptions, as_flags, flags_given, parse
 from ..reporting.provenance import as_data
-from ..studies.suite import task_named
+from ..tasks import task_named
 
 
 @dataclass(frozen=True, kw_only=True)

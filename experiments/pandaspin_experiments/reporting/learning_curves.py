@@ -78,7 +78,7 @@ def _line(axes: Axes, method: Method, floor: float) -> Any:
     if not method.curve:
         mean, low, high = np.maximum(method.last, floor)
         axes.axhspan(low, high, **shade)
-        return axes.axhline(mean, **style | {"marker": None})
+        return axes.axhline(mean, **{key: style[key] for key in style.keys() - {"marker"}})
     samples, values = zip(*method.curve, strict=True)
     means, lows, highs = np.maximum(values, floor).T
     axes.fill_between(samples, lows, highs, **shade)

@@ -87,7 +87,7 @@ def tune(
     plan = {"task": chosen.name, "samples": samples, "retry": earlier and earlier.about["task"]}
     with runner.claim({"kind": Tuning.kind, **plan}, Tuning.files()):
         for first in range(0, trials, AT_ONCE):
-            asked = [
+            asked: list[Row] = [
                 {"algorithm": name, "seed": FIRST_SEED + number, "algo": search.ask(number)}
                 for name, search in searches.items()
                 for number in range(first, min(first + AT_ONCE, trials))
@@ -112,8 +112,10 @@ class _Search:
         self.ranges = {name: _in_words(each) for name, each in self.space.items()}
         with warnings.catch_warnings(action="ignore"):  # that the sampler is experimental
             sampler = optuna.samplers.GPSampler(seed=0, n_startup_trials=AT_RANDOM)
+        verbosity = optuna.logging.get_verbosity()
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         self.study = optuna.create_study(sampler=sampler)
+        optuna.logging.set_verbosity(verbosity)
         # A list's values are named by their places, as Optuna takes only plain ones.
         self.places = {
             name: list(range(len(each))) if isinstance(each, list) else each

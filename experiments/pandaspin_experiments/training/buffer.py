@@ -29,7 +29,7 @@ class Buffer(nn.Module):
         # To copy them all for each addition would be slow. So they lie in a few parts, beside
         # some that were dropped, and `_held` has their places among all the parts' samples.
         self._parts: list[Samples] = []
-        self._held = nn.Buffer(torch.zeros(0, dtype=torch.long), persistent=False)
+        self._held: Tensor = nn.Buffer(torch.zeros(0, dtype=torch.long), persistent=False)
         self._added = 0
 
     def __len__(self) -> int:

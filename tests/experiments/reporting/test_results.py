@@ -18,7 +18,7 @@ PUBLISH = runpy.run_path(str(ROOT / "experiments/reproduce/publish.py"))
 PAGES = [
     page
     for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-    if re.search("<!-- (results|baselines)/", page.read_text(encoding="utf-8"))
+    if re.search("<!-- (results|baselines|trials)/", page.read_text(encoding="utf-8"))
 ]
 
 
