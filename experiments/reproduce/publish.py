@@ -80,7 +80,7 @@ def headline(file):
         return (
             ""
             if found is None
-            else format(found, ".3f" if "pocket" in each.about["task"] else ".1%")
+            else format(found, "z.4f" if "pocket" in each.about["task"] else ".1%")
         )
 
     first = report(file)

@@ -135,7 +135,7 @@ exact-speed() {
 }
 
 memory() {
-    python experiments/reproduce/memory.py "$(sized 600)"
+    python experiments/reproduce/memory.py "$(sized 300)"
 }
 
 notebooks() {

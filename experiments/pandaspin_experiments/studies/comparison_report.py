@@ -118,7 +118,7 @@ class Comparison(PaperReport):
         return sections
 
     def _cells(self, method: str) -> dict[str, str]:
-        runs, form = self._runs(method), ".3f" if self._exact else ".1%"
+        runs, form = self._runs(method), "z.4f" if self._exact else ".1%"
         cells = {
             "method": method,
             "seeds": "" if runs[0]["kind"] == REFERENCE else str(len(runs)),

@@ -31,12 +31,13 @@ class Tuning(Report):
     def plot(self) -> "Figure":
         """Every trial's score, as a matplotlib figure."""
         from ..reporting import plots
+        from ..reporting.learning_curves import LEAST
 
         names = list(self.best)
         figure, (axes,) = plots.panels(1, 1.2 + 0.35 * len(names))
         figure.set_figwidth(7)
         for place, name in enumerate(names):
-            values = [row["value"] for row in self.ranked(name)]
+            values = [max(row["value"], LEAST) for row in self.ranked(name)]
             axes.plot(values, [place] * len(values), "o", color=plots.COLOURS[0], alpha=0.5)
         axes.set_yticks(range(len(names)), [plots.label(name) for name in names])
         axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=self._score, title=self.about["task"])
@@ -47,7 +48,7 @@ class Tuning(Report):
         return figure
 
     def _sections(self) -> list[Section]:
-        form, about, best = ".3f" if self._exact else ".1%", self.about, list[list[str]]()
+        form, about, best = "z.4f" if self._exact else ".1%", self.about, list[list[str]]()
         for name in self.best:
             ranked = self.ranked(name)
             scores = (format(ranked[place]["value"], form) for place in (0, len(ranked) // 2))

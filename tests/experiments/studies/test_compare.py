@@ -118,13 +118,22 @@ def test_a_tasks_baselines_share_one_budget(file):
     assert not budgets or max(budgets) / min(budgets) < 1.05
 
 
+@pytest.mark.parametrize("task", ["pocket-small-v0"])
+def test_a_pocket_task_has_every_algorithm_under_its_protocol(task):
+    runs = [row for row in compare(task=task).tables["runs"] if row["kind"] == "baseline"]
+    seeds = {(row["method"], row["seed"]) for row in runs}
+    assert seeds >= {(algo, seed) for algo in ALGORITHMS for seed in range(TASKS[task].seeds)}
+    assert all(1 <= row["samples"] / TASKS[task].samples < 1.01 for row in runs)
+    assert {row["method"] for row in runs if row["helped_by"]} == {"move-ppo"}
+
+
 @pytest.mark.parametrize("task", ["two-player-v1", "four-player-v1", "unseen-cards-v0"])
-def test_a_whole_game_task_separates_five_seeds_of_every_trainer(task):
-    report = compare(task=task)
+def test_a_whole_game_task_separates_five_seeds_of_its_trainers(task):
+    report, trainers = compare(task=task), ("maskable-ppo", "selfplay-ppo", "dmc", "move-ppo")
     seeds = {(row["method"], row["seed"]) for row in report.tables["runs"]}
-    assert seeds >= {(algo, seed) for algo in ALGORITHMS for seed in range(5)}
+    assert seeds >= {(algo, seed) for algo in trainers for seed in range(5)}
     scores, headline = report.scores, report.about["headline"]
-    worst, *_, best = sorted(scores[algo, headline] for algo in ALGORITHMS)
+    worst, *_, best = sorted(scores[algo, headline] for algo in trainers)
     assert worst.high < best.low > scores["heuristic", headline].high
 
 
