@@ -46,8 +46,10 @@ SPECIFIC: dict[str, Any] = {
 }
 # A small game's round is short, so it gets shorter updates. Its question is what the
 # policy converges to, and shaping, lookahead and entropy all move that away from an equilibrium.
-SMALL_GAME = {"games": 1024, "steps": 4, "minibatch": 2048, "points": 0.0, "lookahead": 0.0}
-SMALL_GAME["last_entropy"] = 0.1
+SMALL_GAME = {"steps": 4, "points": 0.0, "lookahead": 0.0, "last_entropy": 0.1}
+# With more updates, self-play there only circles an equilibrium. So each multiple of this budget
+# makes them larger instead, and what is tuned on a short run also suits a task's.
+SMALL_BUDGET, SMALL_SIZES, LARGEST_MULTIPLE = 500_000, {"games": 1024, "minibatch": 2048}, 4
 # A trained policy is spoilt by steps of the size that trained it, and only a long run recovers.
 # So the rate is lower, and rises so slowly that a short run never reaches it.
 START_RATE, START_WARMUP = 0.25, 4_000_000
@@ -92,7 +94,8 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
         values |= PLAIN | {"ratings": False, "points": min(values["points"], ACTIONS_POINTS)}
     task = options.task and options.task.lower()
     if options.exact or task in POCKETS:
-        values |= SMALL_GAME
+        multiple = min(max((options.sample_limit or 0) // SMALL_BUDGET, 1), LARGEST_MULTIPLE)
+        values |= SMALL_GAME | {name: multiple * size for name, size in SMALL_SIZES.items()}
     found = tuned(task, options.algo_name, network) if task else {}
     values |= {name: found[name] for name in found.keys() - algorithm.options.keys()}
     chosen = {name: found[name] for name in found.keys() & algorithm.options.keys()}
