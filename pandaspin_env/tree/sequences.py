@@ -7,6 +7,7 @@ the seat plays every action on the way to it.
 """
 
 from ..engine.jit.compiler import entry, kernel
+from ..engine.jit.primitives import unsigned
 from ..typing import Array
 
 
@@ -35,18 +36,19 @@ def add_payoffs(
     for leaf in range(len(chances)):
         share = payoff * chances[leaf]
         for other in range(len(others)):
-            share *= plans[other][others[other][leaf]]
-        values[own[leaf]] += share
+            share *= plans[other][unsigned(others[other][leaf])]
+        values[unsigned(own[leaf])] += share
 
 
 @entry
 def best_value(parents: Array, firsts: Array, values: Array) -> float:
     """What a best response expects. Each of `values` gains the best of what follows it."""
     for state in range(len(parents) - 1, -1, -1):
-        best = values[firsts[state]]
-        for sequence in range(firsts[state] + 1, firsts[state + 1]):
-            best = max(best, values[sequence])
-        values[parents[state]] += best
+        start, stop = firsts[unsigned(state)], firsts[unsigned(state + 1)]
+        best = max(values[unsigned(start)], values[unsigned(stop - 1)])  # most have two actions
+        for sequence in range(start + 1, stop - 1):
+            best = max(best, values[unsigned(sequence)])
+        values[unsigned(parents[unsigned(state)])] += best
     return values[0]
 
 

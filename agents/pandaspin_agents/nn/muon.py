@@ -18,6 +18,8 @@ MOMENTUM = 0.9
 ADAM_DECAY, ADAM_EPSILON = 0.99, 1e-6  # of its second moment
 NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 ADAM_SIZE = 0.2  # the root mean square of Adam's steps, so that one learning rate suits both
+# What a dead unit leaves decays into subnormal numbers, which make a step 20 times slower.
+NEGLIGIBLE = 1e-15
 
 
 class Muon(torch.optim.Optimizer):
@@ -53,9 +55,9 @@ class Muon(torch.optim.Optimizer):
 def _muon(weight: Tensor, gradient: Tensor, state: dict[str, Any], group: dict[str, Any]) -> None:
     if not state:
         state["momentum"] = torch.zeros_like(weight)
-    state["momentum"].lerp_(gradient, 1 - MOMENTUM)
+    _flush(state["momentum"].lerp_(gradient, 1 - MOMENTUM))
     step = orthogonal(gradient.lerp(state["momentum"], MOMENTUM))
-    weight.mul_(1 - group["lr"] * group["weight_decay"])
+    _flush(weight.mul_(1 - group["lr"] * group["weight_decay"]))
     weight.sub_(step, alpha=group["lr"] * ADAM_SIZE * max(weight.shape) ** 0.5)
 
 
@@ -63,10 +65,14 @@ def _adam(weight: Tensor, gradient: Tensor, state: dict[str, Any], group: dict[s
     if not state:
         state.update(step=0, exp_avg=torch.zeros_like(weight), exp_avg_sq=torch.zeros_like(weight))
     steps = state["step"] = int(state["step"]) + 1
-    state["exp_avg"].lerp_(gradient, 1 - MOMENTUM)
-    state["exp_avg_sq"].lerp_(gradient.square(), 1 - ADAM_DECAY)
+    _flush(state["exp_avg"].lerp_(gradient, 1 - MOMENTUM))
+    _flush(state["exp_avg_sq"].lerp_(gradient.square(), 1 - ADAM_DECAY), NEGLIGIBLE**2)
     size = (state["exp_avg_sq"] / (1 - ADAM_DECAY**steps)).sqrt_().add_(ADAM_EPSILON)
     weight.addcdiv_(state["exp_avg"], size, value=-group["lr"] / (1 - MOMENTUM**steps))
+
+
+def _flush(numbers: Tensor, least: float = NEGLIGIBLE) -> None:
+    torch.hardshrink(numbers, least, out=numbers)
 
 
 def orthogonal(matrix: Tensor) -> Tensor:

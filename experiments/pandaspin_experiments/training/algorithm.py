@@ -39,7 +39,8 @@ def defaults(**values: Any) -> Callable[[Trainer], Trainer]:
     """Give a trainer its own defaults for fields of `TrainOptions`.
 
     This also says which of `network`, `critic`, `ratings`, `entropy`, `gae_lambda` and `lookahead`
-    it reads: a run that is given one of the others is refused.
+    it reads: a run that is given one of the others is refused. `small_game` is a dict of its
+    defaults for a pocket task or `exact`, in place of the usual ones there.
 
     Example:
         >>> @defaults(learning_rate=0.004, network="moves", entropy=0.02)

@@ -47,8 +47,8 @@ SPECIFIC: dict[str, Any] = {
 # A small game's round is short, so it gets shorter updates. Its question is what the
 # policy converges to, and shaping, lookahead and entropy all move that away from an equilibrium.
 SMALL_GAME = {"steps": 4, "points": 0.0, "lookahead": 0.0, "last_entropy": 0.1}
-# With more updates, self-play there only circles an equilibrium. So each multiple of this budget
-# makes them larger instead, and what is tuned on a short run also suits a task's.
+# Settings that converge there in a short run circle the equilibrium if they get more updates. So
+# each multiple of this budget makes the updates larger instead, and tuning carries over to a task.
 SMALL_BUDGET, SMALL_SIZES, LARGEST_MULTIPLE = 500_000, {"games": 1024, "minibatch": 2048}, 4
 # A trained policy is spoilt by steps of the size that trained it, and only a long run recovers.
 # So the rate is lower, and rises so slowly that a short run never reaches it.
@@ -78,15 +78,16 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     options = with_brackets(options, algorithm)
     known = {field.name for field in fields(options)}
     given = {name: value for name in known if (value := getattr(options, name)) is not None}
-    own = SPECIFIC if algorithm.defaults is None else algorithm.defaults
-    for name in own.keys() - {*PLAIN, *SPECIFIC, "opponents"}:
+    own = dict(SPECIFIC if algorithm.defaults is None else algorithm.defaults)
+    own_small = own.pop("small_game", {})
+    for name in {*own, *own_small} - {*PLAIN, *SPECIFIC, "opponents"}:
         raise SettingError(f"@defaults: {unknown('option', name, [*PLAIN, *SPECIFIC])}")
     unread = SPECIFIC.keys() - own.keys() | (set() if "entropy" in own else {"last_entropy"})
     for name in sorted(unread & given.keys()):
         if given[name] and (name, given[name]) != ("network", "moves"):
             raise SettingError(f"{options.algo_name} does not use {name}, so leave it out")
 
-    values = PLAIN | SPECIFIC | dict(own)
+    values = PLAIN | SPECIFIC | own
     opponents = options.opponents or ((SELF,) if options.task else values.get("opponents", (SELF,)))
     fixed = _fixed_by(start, options, "network" in own) if start else {}
     network = (fixed | given).get("network", values["network"])
@@ -96,6 +97,7 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     if options.exact or task in POCKETS:
         multiple = min(max((options.sample_limit or 0) // SMALL_BUDGET, 1), LARGEST_MULTIPLE)
         values |= SMALL_GAME | {name: multiple * size for name, size in SMALL_SIZES.items()}
+        values |= own_small
     found = tuned(task, options.algo_name, network) if task else {}
     values |= {name: found[name] for name in found.keys() - algorithm.options.keys()}
     chosen = {name: found[name] for name in found.keys() & algorithm.options.keys()}

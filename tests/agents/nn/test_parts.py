@@ -66,3 +66,15 @@ def test_muon_steps_a_vector_as_adam_does():
             (weight * torch.arange(5)).square().sum().backward()
             optimiser.step()
     torch.testing.assert_close(*weights)
+
+
+def test_muon_leaves_no_slow_subnormal_numbers_where_the_gradient_has_died():
+    weights = [torch.ones(shape, requires_grad=True) for shape in ((2, 3), (3,))]
+    optimiser = Muon(weights, lr=0.1, weight_decay=1)
+    for step in range(900):
+        for weight in weights:
+            weight.grad = torch.full_like(weight, 1e-3 * (step == 0))
+        optimiser.step()
+    for weight in weights:
+        for each in filter(torch.is_tensor, [weight, *optimiser.state[weight].values()]):
+            assert ((each == 0) | (each.abs() >= torch.finfo().tiny)).all()

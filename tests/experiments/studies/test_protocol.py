@@ -124,3 +124,12 @@ def test_a_mistake_in_tuning_is_refused_before_any_work(arguments, message, tmp_
     with pytest.raises(SettingError, match=message):
         tune(**arguments, out=tmp_path / "out")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_trial_on_a_pocket_task_makes_as_many_updates_as_a_run_unless_the_trainer_says():
+    def sizes(algo, samples):
+        options = TrainOptions(algo=algo, task="pocket-small-v0", samples=samples).filled()
+        return options.sample_limit / options.games, options.sample_limit / options.minibatch
+
+    assert sizes("mmd", 500_000) == sizes("mmd", None) == sizes("nfsp", 500_000)
+    assert sizes("nfsp", None) == sizes("mmd", 8_000_000) > sizes("mmd", None)

@@ -49,6 +49,7 @@ from .. import (
     learning_rate=4e-3,
     cooling=1.0,
     points=3.0,
+    small_game={"games": 1024, "minibatch": 2048},  # an average needs many responses
 )
 @ranges(anticipation=(0.1, 0.6), exploration=(0.02, 0.6))
 def train(
