@@ -27,6 +27,8 @@ class TuneOptions(RunOptions):
     """The budget of each. By default, a quarter of the task's."""
     retry: Path | None = None
     """Another tuning's folder. Its best settings are tried on this task, with no search."""
+    edition: Path | None = None
+    """An edition's file, to play the task with other cards."""
     device: str = "auto"
     """The torch device to train on. By default a GPU, if there is one."""
 

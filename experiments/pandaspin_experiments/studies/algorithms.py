@@ -21,7 +21,6 @@ from ..jobs.runner import Job, JobRunner
 from ..reporting.provenance import as_data, versions
 from ..tasks import TASKS, task_named
 from ..tournaments.entrants import enter_all
-from ..training import TrainOptions
 from ..training.algorithm import ALGORITHMS
 from . import training_jobs
 from .algorithms_report import AlgorithmStudy
@@ -117,17 +116,11 @@ def study_algorithms(
     return report
 
 
-def task_training(task: str, cards: Edition | None, **options: Any) -> TrainOptions:
-    """The options of a run in self-play on a task, which keeps the agents for its curve."""
-    edition = None if "editions" in TASKS[task].settings else TASKS[task].edition(cards)
-    usual = {"evaluations": CURVE_POINTS, "keep": True}
-    return training_jobs.training({"task": task, "edition": edition}, **usual | options)
-
-
 def _training_job(
     runner: JobRunner, task: str, algo: str, seed: int, cards: Edition, **budget: Any
 ) -> Job:
-    options = task_training(task, cards, algo=algo, seed=seed, **budget)
+    curve = {"evaluations": CURVE_POINTS, "keep": True}
+    options = training_jobs.on_task(task, cards, algo=algo, seed=seed, **curve, **budget)
     inputs = {"task": task, "method": algo, "seed": seed, **training_jobs.trainer_inputs(options)}
     work = partial(training_jobs.run_files, options)
     return runner.long_job(inputs, work, (algo,), partial(training_jobs.sample_training, options))

@@ -12,11 +12,12 @@ from typing import Any
 from pandaspin_agents import make
 from pandaspin_agents.adapters.loading import forget_edited, load_module
 from pandaspin_agents.neural.checkpoints import RUN_STATE
-from pandaspin_env import SettingError
+from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import shown
 
 from ..jobs.kept import digest
 from ..jobs.versions import trainer_fingerprint
+from ..tasks import TASKS
 from ..tournaments.fingerprints import contents_of
 from ..training import TrainOptions, train
 
@@ -41,6 +42,11 @@ def training(settings: Mapping[str, Any], **options: Any) -> TrainOptions:
     checked = TrainOptions(**{**game, **quiet, **options})
     checked.check()
     return checked
+
+
+def on_task(task: str, cards: Edition, **options: Any) -> TrainOptions:
+    edition = None if "editions" in TASKS[task].settings else TASKS[task].edition(cards)
+    return training({"task": task, "edition": edition}, **options)
 
 
 def trainer_inputs(options: TrainOptions) -> dict[str, str]:

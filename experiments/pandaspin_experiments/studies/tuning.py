@@ -10,7 +10,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from pandaspin_agents import make
-from pandaspin_env import SettingError
+from pandaspin_env import Edition, SettingError
 from pandaspin_env.errors import shown
 from pandaspin_env.extras import require
 from pandaspin_env.formats.arguments import whole
@@ -44,6 +44,7 @@ def tune(
     *,
     samples: int | None = None,
     retry: FilePath | None = None,
+    edition: Edition | FilePath | None = None,
     out: FilePath | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -62,6 +63,7 @@ def tune(
         trials: For each algorithm.
         samples: The budget of a trial. By default, a quarter of the task's.
         retry: The results of another tuning. Its best settings are tried here, with no search.
+        edition: Other cards to play the task with.
         out: A folder for the results. It also keeps finished jobs.
         workers: As for `tournament`, as are `scheduler`, `progress` and `fresh`.
         device: The torch device to train on. By default a GPU, if there is one.
@@ -78,6 +80,7 @@ def tune(
     samples = usual if samples is None else whole("samples", samples, 1)
     if not (names := training_jobs.words("algorithms", algorithms)):
         raise SettingError("name an algorithm to tune")
+    cards = chosen.edition(edition)
     earlier = None if retry is None else Tuning.load(retry)
     searches = {
         name: _Retry(earlier, name, trials) if earlier else _Search(name, chosen.name)
@@ -85,6 +88,7 @@ def tune(
     }
     runner, rows = JobRunner(out, workers, scheduler, progress, fresh), list[Row]()
     plan = {"task": chosen.name, "samples": samples, "retry": earlier and earlier.about["task"]}
+    plan["edition"] = cards.fingerprint
     with runner.claim({"kind": Tuning.kind, **plan}, Tuning.files()):
         for first in range(0, trials, AT_ONCE):
             asked: list[Row] = [
@@ -92,7 +96,8 @@ def tune(
                 for name, search in searches.items()
                 for number in range(first, min(first + AT_ONCE, trials))
             ]
-            jobs = [_job(runner, chosen.name, row, samples=samples, device=device) for row in asked]
+            budget = {"samples": samples, "device": device}
+            jobs = [_job(runner, chosen.name, cards, row, **budget) for row in asked]
             for row, result in zip(asked, runner.do(jobs), strict=True):
                 rows.append(row | {"value": result["value"]})
                 searches[row["algorithm"]].tell(row["seed"] - FIRST_SEED, result["value"])
@@ -167,22 +172,22 @@ def _score_of(task: str) -> str:
     return "seen" if "seen" in TASKS[task].scores else "heuristic"
 
 
-def _job(runner: JobRunner, task: str, row: Row, **budget: Any) -> Job:
-    options = training_jobs.training({"task": task}, algo=row["algo"], seed=row["seed"], **budget)
+def _job(runner: JobRunner, task: str, cards: Edition, row: Row, **budget: Any) -> Job:
+    options = training_jobs.on_task(task, cards, algo=row["algo"], seed=row["seed"], **budget)
     inputs = {"task": task, **row, **training_jobs.trainer_inputs(options)}
     rechecked = (row["algorithm"],) if options.trainer_place else ()
     samples = [partial(training_jobs.sample_training, options)] * len(rechecked)
-    return runner.long_job(inputs, partial(_trial, options, task), rechecked, *samples)
+    return runner.long_job(inputs, partial(_trial, options, task, cards), rechecked, *samples)
 
 
-def _trial(options: TrainOptions, name: str) -> dict[str, float]:
+def _trial(options: TrainOptions, name: str, cards: Edition) -> dict[str, float]:
     """A run that diverges has the worst score that there is."""
     task = replace(TASKS[name], seed=TASKS[name].seed + OTHER_DEALS)
     try:
         with training_jobs.trained(options) as file:
             if name in POCKETS:
-                return {"value": small_game(name, task.edition()).exploitability(file).mean}
-            agent = make(file, 0, task.edition())
+                return {"value": small_game(name, cards).exploitability(file).mean}
+            agent = make(file, 0, cards)
     except DivergedError:
         return {"value": float(name in POCKETS)}
-    return {"value": play_score(task, _score_of(name), agent, task.edition(), None).shares.mean()}
+    return {"value": play_score(task, _score_of(name), agent, cards, None).shares.mean()}

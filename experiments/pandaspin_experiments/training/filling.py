@@ -46,10 +46,11 @@ SPECIFIC: dict[str, Any] = {
 }
 # A small game's round is short, so it gets shorter updates. Its question is what the
 # policy converges to, and shaping, lookahead and entropy all move that away from an equilibrium.
-SMALL_GAME = {"steps": 4, "points": 0.0, "lookahead": 0.0, "last_entropy": 0.1}
-# Settings that converge there in a short run circle the equilibrium if they get more updates. So
-# each multiple of this budget makes the updates larger instead, and tuning carries over to a task.
-SMALL_BUDGET, SMALL_SIZES, LARGEST_MULTIPLE = 500_000, {"games": 1024, "minibatch": 2048}, 4
+SMALL_GAME = {"games": 4096, "steps": 4, "minibatch": 8192, "points": 0.0, "lookahead": 0.0}
+SMALL_GAME["last_entropy"] = 0.1
+# Good settings depend on the number of updates far more than on their size. So a short run has
+# smaller ones, and what is tuned on it suits the full budget.
+FULL_BUDGET, MOST_SHRUNK = 2_000_000, 4
 # A trained policy is spoilt by steps of the size that trained it, and only a long run recovers.
 # So the rate is lower, and rises so slowly that a short run never reaches it.
 START_RATE, START_WARMUP = 0.25, 4_000_000
@@ -95,9 +96,9 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
         values |= PLAIN | {"ratings": False, "points": min(values["points"], ACTIONS_POINTS)}
     task = options.task and options.task.lower()
     if options.exact or task in POCKETS:
-        multiple = min(max((options.sample_limit or 0) // SMALL_BUDGET, 1), LARGEST_MULTIPLE)
-        values |= SMALL_GAME | {name: multiple * size for name, size in SMALL_SIZES.items()}
-        values |= own_small
+        values |= _shrunk(SMALL_GAME, options.sample_limit) | own_small
+    elif task:
+        values = _shrunk(values, options.sample_limit)
     found = tuned(task, options.algo_name, network) if task else {}
     values |= {name: found[name] for name in found.keys() - algorithm.options.keys()}
     chosen = {name: found[name] for name in found.keys() & algorithm.options.keys()}
@@ -115,6 +116,11 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     )
     filled.check_training()
     return filled
+
+
+def _shrunk(values: dict[str, Any], samples: int | None) -> dict[str, Any]:
+    times = min(max(FULL_BUDGET // (samples or FULL_BUDGET), 1), MOST_SHRUNK)
+    return values | {name: max(values[name] // times, 1) for name in ("games", "minibatch")}
 
 
 def _fixed_by(start: Checkpoint, options: "TrainOptions", either_network: bool) -> dict[str, Any]:

@@ -118,7 +118,7 @@ def test_a_tasks_baselines_share_one_budget(file):
     assert not budgets or max(budgets) / min(budgets) < 1.05
 
 
-@pytest.mark.parametrize("task", ["pocket-small-v0"])
+@pytest.mark.parametrize("task", ["pocket-small-v0", "pocket-medium-v0", "pocket-three-v0"])
 def test_a_pocket_task_has_every_algorithm_under_its_protocol(task):
     runs = [row for row in compare(task=task).tables["runs"] if row["kind"] == "baseline"]
     seeds = {(row["method"], row["seed"]) for row in runs}

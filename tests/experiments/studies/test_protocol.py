@@ -2,7 +2,7 @@
 
 import pytest
 
-from pandaspin_env import SettingError
+from pandaspin_env import Edition, SettingError
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.studies import Tuning, study_algorithms, tune
 from pandaspin_experiments.studies.search_space import search_space
@@ -76,7 +76,7 @@ from pandaspin_experiments.training import Learner, defaults, ranges
 
 @defaults(network="moves", hidden=(4,))
 @ranges(bias=(-1.0, 1.0), shape=["flat", (1, 2)], learning_rate=None)
-def train(run, bias=0.0, shape="flat", fail=False):
+def train(run, bias=0.0, shape=None, fail=False):
     learner = Learner(run)
     run.attach(learner, [learner.optimiser()])
     with torch.no_grad():
@@ -108,6 +108,8 @@ def test_a_users_trainer_is_tuned_within_its_ranges_and_a_rerun_adds_trials(
     assert tune(["tuned_here.py:train"], "pocket-small-v0", 1, retry=out, **how).best == tuning.best
     failed = tune(["tuned_here.py:train(fail=True)"], "pocket-small-v0", 1, **how)
     assert failed.tables["best"][0]["value"] == 1
+    other = tune(["tuned_here.py:train"], "pocket-small-v0", 1, edition=Edition.random(1), **how)
+    assert other.tables["trials"][0]["value"] != tuning.tables["trials"][0]["value"]
 
 
 @pytest.mark.parametrize(
@@ -126,10 +128,16 @@ def test_a_mistake_in_tuning_is_refused_before_any_work(arguments, message, tmp_
     assert not list(tmp_path.iterdir())
 
 
-def test_a_trial_on_a_pocket_task_makes_as_many_updates_as_a_run_unless_the_trainer_says():
-    def sizes(algo, samples):
-        options = TrainOptions(algo=algo, task="pocket-small-v0", samples=samples).filled()
-        return options.sample_limit / options.games, options.sample_limit / options.minibatch
+def updates(algo, task, samples):
+    options = TrainOptions(algo=algo, task=task, samples=samples).filled()
+    return options.sample_limit / options.games, options.sample_limit / options.minibatch
 
-    assert sizes("mmd", 500_000) == sizes("mmd", None) == sizes("nfsp", 500_000)
-    assert sizes("nfsp", None) == sizes("mmd", 8_000_000) > sizes("mmd", None)
+
+@pytest.mark.parametrize("task", ["pocket-small-v0", "two-player-v1"])
+def test_a_trial_makes_as_many_updates_as_a_whole_run(task):
+    trial, half, run, long = (updates("mmd", task, n) for n in (500_000, 10**6, None, 10**7))
+    assert updates("mmd", task, 100_000) < trial == half == run < long
+
+
+def test_a_trainer_can_keep_its_own_sizes_on_a_small_game():
+    assert updates("nfsp", "pocket-small-v0", None) == updates("mmd", "pocket-small-v0", 8_000_000)

@@ -5,20 +5,19 @@ import pytest
 from pandaspin_agents import make
 from pandaspin_env import BatchEnv, Edition, SettingError
 from pandaspin_env.engine.rules.cards import ANIMAL_NAMES
-from pandaspin_experiments.studies import (
-    suite,
-)
+from pandaspin_experiments import tasks
+from pandaspin_experiments.studies import suite
 from pandaspin_experiments.tournaments.matches import win_rate
 
 
 def test_the_unseen_mandates_are_scored_and_never_trained_on(monkeypatch):
-    task, played, play = suite.TASKS["unseen-mandates-v0"], [], suite.play_against
+    task, played, play = suite.TASKS["unseen-mandates-v0"], [], tasks.play_against
 
     def noting(agent, opponent, deals, seed, **settings):
         played.append(settings["mandate"])
         return play(agent, opponent, 1, seed, **settings)
 
-    monkeypatch.setattr(suite, "play_against", noting)
+    monkeypatch.setattr(tasks, "play_against", noting)
     suite.evaluate("greedy", task.name)
     seen, unseen = played
     assert (seen, len(seen), len(unseen)) == (task.settings["mandate"], 8, 4)

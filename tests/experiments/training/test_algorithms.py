@@ -56,7 +56,7 @@ def test_it_learns_to_beat_random_and_shows_it(algo, network, tmp_path, drawn): 
         steps=16,
         minibatch=256,
         learning_rate=0.004,
-        samples=40_000,
+        samples=80_000 if algo == "dmc" else 40_000,
         ratings=False,  # with them, move-ppo beats random before it has learned anything
         evaluate=("random",),
         evaluations=2,
