@@ -29,7 +29,11 @@ from pandaspin_experiments.training.tuned import OVER_ACTIONS, TRIALS, tuned_on
 
 RUNS = Path("runs/reproduce/baselines")
 REFERENCES = ("greedy", "heuristic", "ppo", "master")
-PROCESSORS = {"AMD EPYC (family 26, model 2)": "AMD EPYC (Zen 5)"}
+PROCESSORS = {
+    "AMD EPYC (family 26, model 2)": "AMD EPYC (Zen 5)",
+    "Intel(R) Xeon(R) Processor @ 2.60GHz (family 6, model 106)": "Intel Xeon (Ice Lake)",
+    "Intel(R) Xeon(R) Processor (family 6, model 167)": "Intel Xeon (2.0 GHz, with AMX)",
+}
 TUNED = ("selfplay-ppo", "mmd", "rnad", "nfsp", "psro", "dmc", "maskable-ppo")
 TUNED += (OVER_ACTIONS.format("selfplay-ppo"),)
 RETRIED = 3
@@ -97,22 +101,32 @@ def add_references(task, workers):
 
 
 def ship(report, name, kind):
-    """Put a report's one method in the package. Seconds from another processor are dropped."""
+    """Put a report's one method in the package."""
     task, here = report.about["task"], PROCESSORS.get(processor(), processor())
-    runs = [row | {"method": name, "kind": kind} for row in report.tables["runs"]]
+    own = {"method": name, "kind": kind} | ({"hardware": here} if kind == BASELINE else {})
+    runs = [row | own for row in report.tables["runs"]]
     curves = [row | {"method": name} for row in report.tables["curves"] if kind == BASELINE]
     with FileLock(RUNS / "lock"):
-        hardware = here if kind == BASELINE else None
         if (file := BASELINES / f"{task}.json").exists():
             before = Comparison.load(file)
-            hardware = hardware or before.about["hardware"]
-            untimed = {} if hardware == before.about["hardware"] else {"seconds": None}
-            runs += [row | untimed for row in before.tables["runs"] if row["method"] != name]
+            runs += [row for row in before.tables["runs"] if row["method"] != name]
             curves += [row for row in before.tables["curves"] if row["method"] != name]
-        merged = Comparison(report.about | {"hardware": hardware}, {"runs": runs, "curves": curves})
+        about = report.about | {"hardware": hardware_of(runs)}
+        merged = Comparison(about, {"runs": runs, "curves": curves})
         storage.write_json(file, merged.as_data())
     headline = merged.about["headline"]
     print(task, name, f"{merged.scores[name, headline]:.4f}", flush=True)
+
+
+def hardware_of(runs):
+    """The processor of most methods, and then the exceptions."""
+    methods = {}
+    for name, hardware in sorted({(r["method"], r["hardware"]) for r in runs if "hardware" in r}):
+        methods.setdefault(hardware, []).append(name)
+    usual, *others = sorted(methods, key=lambda each: -len(methods[each])) or [None]
+    return usual and usual + "".join(
+        f", but of {each} for {', '.join(methods[each])}" for each in others
+    )
 
 
 if __name__ == "__main__":
