@@ -86,5 +86,9 @@ def tempered(scores: Array, temperature: float) -> Array:
 
 
 def softmax(logits: Array) -> Array:
-    weights = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=float)
-    return weights / weights.sum(axis=-1, keepdims=True)
+    """Few actions are legal, and `exp` is slow at -inf, so the others are left at 0."""
+    weights, legal = np.zeros(logits.shape), np.flatnonzero(logits != -np.inf)
+    largest = logits.max(axis=-1).take(legal // logits.shape[-1])
+    weights.put(legal, np.exp(logits.take(legal) - largest, dtype=float))
+    weights /= weights.sum(axis=-1, keepdims=True)
+    return weights

@@ -52,8 +52,11 @@ def action_logits(
     logits = np.where(masks, logits, -np.inf)
     if temperature == 0:
         return logits
-    shares = np.bincount(places, np.exp((scores - best[places]) / temperature), masks.size)
-    return tempered(logits, temperature) + np.log(shares.clip(1)).reshape(masks.shape)
+    legal, actions = np.unique(places, return_inverse=True)
+    shares = np.bincount(actions, np.exp((scores - best[places]) / temperature))
+    logits = tempered(logits, temperature)
+    logits.flat[legal] += np.log(shares)
+    return logits
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,14 @@ def test_train_makes_the_same_agent_as_a_study(algo, tmp_path):
     assert one == other
 
 
+def test_a_run_on_other_cards_does_not_warn_of_its_usual_rivals(tmp_path, capsys):
+    flags = "--task pocket-small-v0 --samples 32 --evaluations 1 --eval-deals 2"
+    assert main(["train", "--algo", f"mmd({SMALL})", *flags.split(), "--out", str(tmp_path)]) == 0
+    said = capsys.readouterr()
+    assert "against ppo" in said.out
+    assert "warning" not in said.err
+
+
 @every_tuning
 def test_every_algorithm_had_as_many_trials_and_a_task_takes_the_best(file):
     tuning, task = Tuning.load(file), TASKS[file.stem]

@@ -1,5 +1,6 @@
 """Measuring an agent in training against fixed opponents, always on the same deals."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count, product
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pandaspin_agents import Agent
+from pandaspin_agents import Agent, EditionWarning
 from pandaspin_env import SettingError
 from pandaspin_env.errors import shown
 
@@ -87,7 +88,9 @@ class Evaluator:
         with blaming(name):
             opponent.reseed(self.seed)
         try:
-            return win_rate(agent, opponent, deals, self.seed, **settings)
+            # A yardstick need not know the cards, and the warning would seem to be of the learner.
+            with warnings.catch_warnings(action="ignore", category=EditionWarning):
+                return win_rate(agent, opponent, deals, self.seed, **settings)
         except AgentError as error:
             if error.agent == type(opponent).__name__:  # the only name that win_rate knows
                 raise AgentError(name, error.reason, error.record) from error.__cause__
