@@ -151,7 +151,7 @@ class Walk:
             sides.append(Side(states["parent"][own], firsts, states["link"][own], lasts))
         wins = (0, *np.cumsum([own.sum() for own in won_by]).tolist())
         rest = self._links[: progress.links].copy(), progress.nodes + 1, progress.longest
-        return Tree(self._root, tuple(sides), by_winner(chances), wins, *rest)
+        return Tree(self._root, tuple(sides), _compact(by_winner(chances)), wins, *rest)
 
 
 def sample_nodes(root: Node, paths: int, rng: np.random.Generator) -> Array:
@@ -174,6 +174,13 @@ def _with_room(rows: Array, used: int) -> Array:
     more = np.empty((2 * (used + STEPS), *rows.shape[1:]), rows.dtype)  # untouched pages are free
     more[: len(rows[:used])] = rows[:used]
     return more
+
+
+def _compact(chances: Array) -> Array:
+    """Equal chances are kept once, since a pass over a large tree is bound by its reads."""
+    return (
+        np.broadcast_to(chances[:1], chances.shape) if (chances == chances[:1]).all() else chances
+    )
 
 
 def _fields(rows: Bytes, layout: type[Record]) -> Any:

@@ -1,4 +1,4 @@
-"""An iteration of CFR+ and the two best responses, beside other solvers, in tree nodes a second.
+"""An iteration of CFR+ and the best responses, beside other solvers, in tree nodes a second.
 
 Ours runs on the smallest pocket task. The others run on Liar's Dice, which is of a similar size,
 and which OpenSpiel has in C++. Each uses one core.

@@ -52,6 +52,7 @@ RATIOS = (
     Ratio(f"Time a decision, {MANY:,} games over {FEW:,}", "few", "many", "{:.2f}"),
     Ratio("Speed with `history=32`, over that with none", "history", "few", "{:.0%}"),
     Ratio("Moves described in one step of OpenSpiel Dou Dizhu", "moves", "openspiel"),
+    Ratio("Best responses at 3 seats over 2", "three_response", "response", "{:.2f}"),
     Ratio("CFR+ over OpenSpiel's, for each node", "cfr", "openspiel_cfr"),
     Ratio("Best responses over OpenSpiel's, for each node", "response", "openspiel_response"),
     Ratio("CFR+ over LiteEFG's, for each node", "cfr", "liteefg_cfr"),

@@ -128,10 +128,11 @@ def test_a_mistake_is_named_before_anything_is_measured(mistake, capsys):
     assert "Preparing" not in error
 
 
-def test_the_manual_shows_the_committed_results_of_a_whole_run():
-    text = report(json.loads((ROOT / "results" / "speed.json").read_text()))
-    assert text in (ROOT / "docs" / "speed.md").read_text(encoding="utf-8")
-    assert rows(text).keys() >= {*RATES.values(), *(r.title for r in RATIOS)}
+def test_the_manual_shows_the_committed_results_of_every_part():
+    files = (ROOT / "results" / f"{name}.json" for name in ("speed", "solvers"))
+    texts = [report(json.loads(file.read_text())) for file in files]
+    assert all(text in (ROOT / "docs" / "speed.md").read_text(encoding="utf-8") for text in texts)
+    assert rows("\n".join(texts)).keys() >= {*RATES.values(), *(r.title for r in RATIOS)}
 
 
 def test_the_first_game_is_the_readmes():
