@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -66,10 +67,15 @@ def draw(axes: Axes, methods: Sequence[Method], title: str, label: str, log: boo
     else:
         axes.yaxis.set_major_formatter(plots.percent())
     if names := list(lines)[:: -1 if log else 1]:
-        # A legend would leave out a name that begins with an underscore.
-        labels, place = [f" {plots.label(name)}" for name in names], (1, 0.5)
+        labels, place = [_in_legend(name) for name in names], (1, 0.5)
         handles = [lines[name] for name in names]
         axes.legend(handles, labels, loc="center left", bbox_to_anchor=place, frameon=False)
+
+
+def _in_legend(name: str) -> str:
+    """Options go on further lines. The space keeps a name that begins with an underscore."""
+    lines = wrap(name, 34, break_long_words=False, break_on_hyphens=False, max_lines=4)
+    return "\n".join(f" {plots.label(line)}" for line in lines)
 
 
 def _line(axes: Axes, method: Method, floor: float) -> Any:

@@ -250,6 +250,7 @@ def test_the_figure_has_a_log_scale_chosen_rows_and_a_colour_for_the_user_alone(
     every, axes = colours(report.plot()), Figure().subplots()
     assert len(set(every.values())) == len(every) > 8
     assert every[" mine"] == "black"
+    assert " selfplay-ppo(network='actions',\n epochs=1)" in every
     assert report.plot(["mine", "mmd"], axes) is axes.figure
     assert colours(axes.figure) == {name: every[name] for name in (" mine", " mmd")}
     assert (axes.get_yscale(), len(axes.lines), len(axes.collections)) == ("log", 2, 2)
