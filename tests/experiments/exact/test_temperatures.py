@@ -60,7 +60,7 @@ def test_every_way_to_measure_agrees(given, temperature, said, game, tmp_path, m
     def on_the_tiny_deck(*_, **__):
         return game
 
-    monkeypatch.setattr(comparison, "_small_game", on_the_tiny_deck)
+    monkeypatch.setattr(comparison, "small_game", on_the_tiny_deck)
     agent = given(tmp_path)
     assert at(temperature) != pytest.approx(at(3))
     assert every_way() == (pytest.approx([at(temperature)] * 3), said)
