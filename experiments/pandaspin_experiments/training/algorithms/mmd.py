@@ -9,8 +9,10 @@ It departs from the paper in these ways:
 
 - The paper moves the magnet only in tables, by averaging log-probabilities. Here weights are
   averaged, and the entropy bonus stays. NashPG (Yu et al., arXiv 2510.18183) copies them instead.
-- The divergences are exact, not sampled. The entropy bonus is annealed, and `kl` is not.
-- The seats share one network, which is stepped by Muon. Beyond two seats there is no guarantee.
+- The entropy bonus is annealed, and `kl` is not. As an update's first step starts at the policy
+  before it, `kl` acts only on the later ones: on a pocket task, one of two.
+- The seats share one network, which is stepped by Muon and reads the observation, not the history.
+- Beyond two seats there is no guarantee.
 - By default the critic sees every hand, and a whole game's reward is shaped by its points.
 """
 

@@ -6,11 +6,13 @@ response with the chance `anticipation`, and otherwise the average.
 
 It departs from the paper, and from OpenSpiel's NFSP, in these ways:
 
-- The seats share both networks and both memories.
+- The seats share both networks and both memories, which hold observations and no history.
+- A run is short, so the defaults differ. OpenSpiel's for Leduc poker are `anticipation` 0.1,
+  `replay` 200,000 and `reservoir` 2,000,000.
 - An update plays many games at once, takes steps with Muon, and then renews the target network.
 - Exploration is annealed with the learning rate, to zero.
 - The reservoir holds the choices that were made, and not their probabilities.
-- As in dmc, each round of a whole game is an episode, and is paid its points.
+- As in dmc, each round of a whole game is an episode, paid its points as well as the win.
 - Beyond two seats it runs as it is, with no guarantee.
 """
 

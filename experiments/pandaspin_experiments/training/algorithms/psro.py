@@ -1,14 +1,16 @@
 """Policy-space response oracles (Lanctot et al., arXiv 1711.00832).
 
 A population grows by one response at a time, each trained against the equilibrium of the payoffs
-among those before it. The agent is the last such mixture. The payoffs' games count as samples.
+among those before it. The agent is the last such mixture. Every move of the payoffs' games counts
+as a sample. In training only the response's moves do, so it plays more games than self-play does.
 
 It departs from the paper, and from OpenSpiel's PSRO, in these ways:
 
 - The game is symmetric, so all the seats share one population.
-- The oracle is PPO, with Muon and by default a critic that sees every hand. Its entropy bonus and
-  its reward for points are not annealed, while the payoffs count only wins.
-- Each response begins from the last one's weights.
+- The oracle is PPO, with Muon and by default a critic that sees every hand. With `cooling` 0, its
+  entropy bonus and its reward for points are not annealed, while the payoffs count only wins.
+- Each response begins from the last one's weights, and its learning rate falls to zero.
+- A policy reads the observation, and not the history.
 - The meta-solver is the exact equilibrium, as in the double oracle, with no exploration.
 - Beyond two seats, a payoff is that of one member against a table of another, and is taken to be
   zero-sum between the two, though the mixture seats its members independently. That has no

@@ -10,7 +10,8 @@ It departs from the paper, and from OpenSpiel's R-NaD, in these ways:
 - An update takes several steps, with Muon, on games that may go on past its end.
 - A run has far fewer steps, so the defaults differ. OpenSpiel's are `gae_lambda` 1, `eta` 0.2,
   `threshold` 2, `clip` 10,000 and `follow` 0.001. A lower `clip` adds bias and removes noise.
-- There is no fine-tuning of the policy at the end.
+- The learning rate is annealed, so the last regularisers change little. There is no fine-tuning.
+- The policy reads the observation, and not the history.
 - Beyond two seats, where it has no guarantee, the others share the payment equally.
 - By default the critic sees every hand, and a whole game's reward is shaped by its points.
 """
