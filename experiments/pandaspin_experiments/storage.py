@@ -123,6 +123,16 @@ def set_aside(path: Path, unless: str = "") -> None:
         write_beside(path.parent / "earlier" / path.name, content)
 
 
+def write_growing(path: Path, data: bytes) -> None:
+    """Write a file, or with no data remove it. The old one is set aside, unless this extends it."""
+    if path.is_file() and not data.startswith(path.read_bytes()):
+        set_aside(path)
+    if data:
+        write(path, data)
+    else:
+        discard(path.parent, [path.name])
+
+
 def _holds_other(path: Path, data: bytes) -> bool:
     return path.exists() and not (path.is_file() and path.read_bytes() == data)
 

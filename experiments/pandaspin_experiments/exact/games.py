@@ -68,7 +68,7 @@ class Exploitability(_FirstSeats):
         return found
 
     def __repr__(self) -> str:
-        return f"Exploitability(mean={self.mean}, responses={tuple(self)})"
+        return f"Exploitability(mean={self.mean}, gains={self.gains})"
 
     @property
     def gains(self) -> tuple[float, ...]:

@@ -26,11 +26,11 @@ def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     heading = list({key: None for cells in flat for key in cells})
     text = io.StringIO()
     lines: list[list[Any]] = [heading, *([cells.get(key) for key in heading] for cells in flat)]
-    csv.writer(text).writerows(map(_cell, line) for line in lines)
+    csv.writer(text).writerows(map(as_cell, line) for line in lines)
     return text.getvalue()
 
 
-def _cell(value: Any) -> Any:
+def as_cell(value: Any) -> Any:
     value = " ".join(map(str, value)) if isinstance(value, list) else value
     # A spreadsheet would run such a name as a formula.
     formula = isinstance(value, str) and re.match(r"\s*[=+\-@\t\r]", value)

@@ -24,7 +24,7 @@ from ..tournaments.entrants import enter_all
 from ..training.algorithm import ALGORITHMS
 from . import training_jobs
 from .algorithms_report import AlgorithmStudy
-from .comparison import DEFAULT_TASK, Table, check_temperature, scored
+from .comparison import DEFAULT_TASK, Table, check_temperature, score_runs
 
 DEFAULT_ALGORITHMS = tuple(ALGORITHMS)
 DEFAULT_TASKS = (DEFAULT_TASK,)
@@ -99,6 +99,7 @@ def study_algorithms(
     plan = {"samples": samples, "edition": as_data({"edition": cards})["edition"]}
     claim = runner.claim({"kind": AlgorithmStudy.kind, **plan}, AlgorithmStudy.files())
     with claim, TemporaryDirectory() as scratch:
+        score_runs(tables.values(), runner)  # an agent that cannot be scored wastes no training
         home, folders = runner.out or Path(scratch), dict[tuple[str, str], list[FilePath]]()
         for (task, algo, seed), result in zip(runs, runner.do(jobs), strict=True):
             folder = home / "agents" / re.sub(r"[^\w.-]+", "_", f"{task}-{algo}-{seed}")
@@ -109,7 +110,8 @@ def study_algorithms(
         for (task, algo), own in folders.items():
             tables[task].add(algo, own)
         about = {**plan, "tasks": {name: _described(name) for name in names}}
-        comparisons = scored(list(tables.values()), runner)
+        score_runs(tables.values(), runner)
+        comparisons = [table.report() for table in tables.values()]
         report = AlgorithmStudy._of(about | {"versions": versions()}, comparisons)
         if runner.out:
             report.save(runner.out)

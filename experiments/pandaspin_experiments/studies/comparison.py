@@ -1,7 +1,8 @@
 """A method's trained agents beside the baselines that ship with the package."""
 
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from ..reporting.reports import Row
 from ..tasks import TASKS, play_score, task_named
 from ..tournaments.entrants import Entrant, enter
 from ..tournaments.tables import sample_play
+from ..training.algorithm import check_number
 from .comparison_report import EXPLOITABILITY, YOURS, Comparison
 from .trained import Trained, origin_of
 
@@ -86,14 +88,18 @@ def compare(
 
     plan = {"kind": Comparison.kind, "task": name, "edition": table.cards.fingerprint}
     with runner.claim(plan, Comparison.files()):
-        (report,) = scored([table], runner)
+        score_runs([table], runner)
+        report = table.report()
         if runner.out:
             report.save(runner.out)
     return report
 
 
 def check_temperature(temperature: float | None, tasks: Sequence[str]) -> None:
-    if temperature is not None and POCKETS.keys().isdisjoint(tasks):
+    if temperature is None:
+        return
+    check_number("temperature", temperature, 0, math.inf)
+    if POCKETS.keys().isdisjoint(tasks):
         raise SettingError("temperature is for the exploitability on a pocket task: leave it out")
 
 
@@ -134,11 +140,10 @@ class Table:
         for run in unknown:
             run.origin = run.origin._replace(samples=samples)
 
-    def report(self, results: Sequence[Sequence[Any]]) -> Comparison:
-        """From each run's results."""
+    def report(self) -> Comparison:
         tables = self._shipped_rows()
-        for run, own in zip(self.runs, results, strict=True):
-            for name, rows in run.rows(own).items():
+        for run in self.runs:
+            for name, rows in run.rows().items():
                 tables[name] += [{"method": run.method, "seed": run.seed, **row} for row in rows]
         about = {
             "hardware": self.shipped.about["hardware"] if self.shipped else None,
@@ -161,12 +166,12 @@ class Table:
         }
 
 
-def scored(tables: Sequence[Table], runner: JobRunner) -> list[Comparison]:
-    """Do all the tables' jobs together."""
-    results = iter(runner.do([job for table in tables for run in table.runs for job in run.jobs]))
-    return [
-        table.report([[next(results) for _ in run.jobs] for run in table.runs]) for table in tables
-    ]
+def score_runs(tables: Iterable[Table], runner: JobRunner) -> None:
+    """Score, all together, those that have no results yet."""
+    if runs := [run for table in tables for run in table.runs if not run.results]:
+        results = iter(runner.do([job for run in runs for job in run.jobs]))
+        for run in runs:
+            run.results = [next(results) for _ in run.jobs]
 
 
 class _Run:
@@ -180,9 +185,10 @@ class _Run:
         if self.points and (self.origin.samples or 0) <= self.points[-1]:
             raise SettingError("a curve needs the last agent's samples, above the earlier ones'")
         self.jobs = [*(self._job(table, earlier[at], at)[0] for at in self.points), last_job]
+        self.results: list[Any] = []
 
-    def rows(self, results: Sequence[Any]) -> dict[str, list[Row]]:
-        incidents = sorted(results[-1]["incidents"].items())
+    def rows(self) -> dict[str, list[Row]]:
+        incidents = sorted(self.results[-1]["incidents"].items())
         facts = {
             "kind": YOURS,
             **self.origin._asdict(),
@@ -193,11 +199,11 @@ class _Run:
         return {
             "runs": [
                 facts | {"score": score, "value": Estimate(*value)}
-                for score, value in results[-1]["scores"].items()
+                for score, value in self.results[-1]["scores"].items()
             ],
             "curves": [
                 {"samples": samples, "value": own["scores"][headline_of(self.task)][0]}
-                for samples, own in zip(points, results, strict=False)
+                for samples, own in zip(points, self.results, strict=False)
             ],
         }
 

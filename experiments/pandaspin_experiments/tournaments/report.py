@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from pandaspin_env import SettingError
+from pandaspin_env.errors import unknown
 from pandaspin_env.extras import require
 from pandaspin_env.typing import Array, FilePath
 
-from ..reporting.csv_files import as_csv
+from .. import storage
+from ..reporting.csv_files import as_cell, as_csv
 from ..reporting.estimates import Estimate
 from ..reporting.reports import Report, Row, Section
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DETAILS = ("games", "rounds")  # tables that are too long for results.json
+Details = Mapping[str, Callable[[], list[Row]] | Path]
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,9 +41,7 @@ class Tournament(Report):
 
     kind = "tournament"
     table_names = ("standings", "head_to_head", "tables", "seatings", "tallies")
-    _details: Mapping[str, Callable[[], list[Row]] | Path] = field(
-        default_factory=dict, compare=False
-    )
+    _details: Details = field(default_factory=dict, compare=False)
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
@@ -48,8 +49,15 @@ class Tournament(Report):
         files = {name: Path(path, f"{name}.csv").absolute() for name in DETAILS}
         return replace(super().load(path), _details={n: f for n, f in files.items() if f.is_file()})
 
+    def save(self, folder: FilePath) -> None:
+        """As the other reports, and the games and rounds that it has."""
+        super().save(folder)
+        save_details(Path(folder), self._details)
+
     def to_frame(self, table: str | None = None) -> "pandas.DataFrame":
         """One of `tables`, or "games" or "rounds", as a pandas data frame."""
+        if table not in (None, *self.tables, *DETAILS):
+            raise SettingError(unknown("table", table, [*self.tables, *DETAILS]))
         if table not in DETAILS:
             return super().to_frame(table)
         if table not in self._details:
@@ -60,9 +68,13 @@ class Tournament(Report):
         require("frames", "pandas")
         import pandas
 
-        rows = self._details[table]
-        text = rows if isinstance(rows, Path) else io.StringIO(as_csv(rows()))
-        return pandas.read_csv(text, keep_default_na=False, na_values=[""])
+        if not (content := _content(self._details[table])):
+            return pandas.DataFrame()
+        # A name stays as it is, though it looks like a number or a formula.
+        names = {as_cell(name): name for name in self.agents}
+        seats = (f"agent_{seat}" for seat in range(self.about["settings"]["players"]))
+        converters = dict.fromkeys(seats, lambda cell: names.get(cell, cell))
+        return pandas.read_csv(io.BytesIO(content), converters=converters)
 
     @property
     def agents(self) -> list[str]:
@@ -112,10 +124,12 @@ class Tournament(Report):
         Raises:
             SettingError: Some choice of agents was not played.
         """
+        if "seatings" not in self.tables:
+            raise SettingError("these results are of an earlier version: run the tournament again")
         players, agents = self.about["settings"]["players"], self.agents
         first = np.full((len(agents),) * players, np.nan)
         np.fill_diagonal(first, 0)  # one agent in every seat
-        for row in self.tables.get("seatings", ()):
+        for row in self.tables["seatings"]:
             first[tuple(map(agents.index, row["seating"]))] = row["payoff"]
         if np.isnan(first).any():
             raise SettingError(
@@ -191,6 +205,19 @@ class Tournament(Report):
     def _scope(self) -> str:
         deals, games, settings = (self.about[key] for key in ("deals", "games", "settings"))
         return f"{settings['players']} players, {deals:,} deals, {games:,} games"
+
+
+def save_details(out: Path, details: Details) -> None:
+    """No games of another tournament are left beside these results."""
+    for name in DETAILS:
+        content = _content(details[name]) if name in details else b""
+        storage.write_growing(out / f"{name}.csv", content)
+
+
+def _content(source: Callable[[], list[Row]] | Path) -> bytes:
+    if isinstance(source, Path):
+        return source.read_bytes()
+    return as_csv(rows).encode(errors="backslashreplace") if (rows := source()) else b""
 
 
 def milliseconds(value: float | None) -> str:

@@ -12,11 +12,10 @@ import numpy as np
 from pandaspin_env.typing import Array
 
 from .. import storage
-from ..reporting.csv_files import as_csv
 from ..reporting.provenance import versions
 from ..reporting.reports import Row
 from .matches import NOBODY
-from .report import Tournament
+from .report import Details, Tournament, save_details
 from .standings import Outcomes
 
 FEWEST_DEALS = 2  # an interval needs two
@@ -41,7 +40,7 @@ class Scorebook:
         self._scores = np.zeros(seats.shape, int)
         self._effort = np.zeros((len(self._names), 3))
         self._tallies = [Counter[str]() for _ in self._names]
-        self._records: list[bytes] = []
+        self._records: dict[tuple[int, int], bytes] = {}
         self._openings, self._rounds = dict[int, Row](), dict[Place, list[Row]]()
 
     def add(self, table: int, deals: range, result: Mapping[str, Any]) -> None:
@@ -59,7 +58,8 @@ class Scorebook:
             places = product(deals, [table], range(self._seats.shape[2]))
             self._rounds.update(zip(places, result["rounds"], strict=True))
         if "records" in result:
-            self._records.append(base64.b64decode(result["records"]))
+            parts = map(base64.b64decode, result["records"])
+            self._records.update(zip(product(deals, [table]), parts, strict=True))
 
     def publish(self, out: Path | None) -> Tournament | None:
         """The report, if there are enough deals for one. It is saved in `out`, with the games."""
@@ -68,17 +68,12 @@ class Scorebook:
             return report
         if report:
             report.save(out)
-        games = {RECORDS: b"".join(self._records)}  # gzip files may simply be joined
-        for name, rows in {"games.csv": self._games(), "rounds.csv": self._round_rows()}.items():
-            games[name] = as_csv(rows).encode(errors="backslashreplace") if rows else b""
-        for name, content in games.items():
-            old = out / name
-            if old.is_file() and not content.startswith(old.read_bytes()):
-                storage.set_aside(old)
-            if content:
-                storage.write(old, content)
-            else:
-                storage.discard(out, [name])
+        else:
+            save_details(out, self._details)
+        # In the order of games.csv. gzip files may simply be joined.
+        storage.write_growing(
+            out / RECORDS, b"".join(part for _, part in sorted(self._records.items()))
+        )
         return report
 
     def report(self) -> Tournament | None:
@@ -113,8 +108,11 @@ class Scorebook:
             "tables": outcomes.by_table(),
             "seatings": outcomes.by_seating(),
         }
-        details = {"games": self._games} | ({"rounds": self._round_rows} if self._rounds else {})
-        return Tournament(about, tables | ({"tallies": tallies} if tallies else {}), details)
+        return Tournament(about, tables | ({"tallies": tallies} if tallies else {}), self._details)
+
+    @property
+    def _details(self) -> Details:
+        return {"games": self._games} | ({"rounds": self._round_rows} if self._rounds else {})
 
     def _games(self) -> list[Row]:
         rows = []
@@ -128,8 +126,7 @@ class Scorebook:
         return rows
 
     def _round_rows(self) -> list[Row]:
-        games = self._each_game() if self._rounds else ()
-        return [row | each for place, row in games for each in self._rounds[place]]
+        return [row | each for place, row in self._each_game() for each in self._rounds[place]]
 
     def _each_game(self) -> Iterator[tuple[Place, Row]]:
         """With the columns that tell which game it is."""

@@ -73,9 +73,13 @@ def play_table(
     if rounds:
         result["rounds"] = [list(rounds_of(match.game(row))) for row in games]
     if records:
-        lines = "".join(json.dumps(match.record(row)) + "\n" for row in games)
-        result["records"] = base64.b64encode(gzip.compress(lines.encode(), mtime=0)).decode()
+        result["records"] = [_packed(match, games[row : row + players]) for row in games[::players]]
     return result
+
+
+def _packed(match: Match, rows: range) -> str:
+    lines = "".join(json.dumps(match.record(row)) + "\n" for row in rows)
+    return base64.b64encode(gzip.compress(lines.encode(), mtime=0)).decode()
 
 
 def sample_play(entrant: Entrant, settings: Mapping[str, Any]) -> dict[str, str]:

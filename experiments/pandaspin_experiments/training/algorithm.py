@@ -84,6 +84,12 @@ class Algorithm:
     train: Callable[..., object]
     given: Mapping[str, Any]
 
+    def __post_init__(self) -> None:
+        try:
+            inspect.signature(self.train).bind_partial("the run")
+        except TypeError:
+            raise SettingError("a trainer takes the run first, as in def train(run)") from None
+
     @classmethod
     def named(cls, algo: Any) -> "Algorithm":
         if isinstance(algo, partial) and not algo.args:
@@ -104,9 +110,9 @@ class Algorithm:
     @property
     def options(self) -> dict[str, inspect.Parameter]:
         """Its own: the parameters after the run."""
-        _, *own = inspect.signature(self.train).parameters.values() or [None]
+        _, *own = inspect.signature(self.train).parameters.values()
         named = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
-        return {each.name: each for each in own if each and each.kind in named}
+        return {each.name: each for each in own if each.kind in named}
 
     def own_values(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """A checked value for each of its own options."""

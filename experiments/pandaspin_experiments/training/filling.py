@@ -71,6 +71,9 @@ def with_brackets(options: "TrainOptions", algorithm: Algorithm) -> "TrainOption
         if (other := getattr(options, name)) not in (None, value):
             raise SettingError(f"{name} is given as both {shown(value)} and {shown(other)}")
     own = {name: value for name, value in algorithm.given.items() if name not in shared}
+    for name in sorted(own.keys() - algorithm.options.keys()):
+        problem = unknown("option", name, [*algorithm.options, *sorted(shared)])
+        raise SettingError(f"{options.algo_name}: {problem}")
     algo = options.algo_name if isinstance(options.algo, str) else algorithm.train
     return replace(options, **moved, algo=algo, algo_options={**options.algo_options, **own})
 

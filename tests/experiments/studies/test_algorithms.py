@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from matplotlib.figure import Figure
 
-from pandaspin_env import SettingError
+from pandaspin_env import PandaSpinError, SettingError
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.exact import SmallGame
 from pandaspin_experiments.studies import (
@@ -84,6 +84,9 @@ def test_a_second_study_destroys_nothing_of_the_first(out, tmp_path, monkeypatch
         ({"algorithms": []}, "an algorithm or an agent"),
         ({"agents": {"dmc": "greedy"}}, "another name"),
         ({"temperature": 1}, "on a pocket task"),
+        ({"temperature": -1, "tasks": ["pocket-small-v0"]}, "temperature must be"),
+        ({"algorithms": ["dmc", "os:getcwd"]}, "takes the run first"),
+        ({"algorithms": ["dmc", "mmd(learning_rat=1)"]}, "mmd: .* did you mean 'learning_rate'"),
         ({"seeds": 0}, "seeds must be"),
     ],
 )
@@ -91,6 +94,12 @@ def test_a_study_refuses_a_mistake_before_it_makes_a_folder(arguments, message, 
     with pytest.raises(SettingError, match=message):
         study_algorithms(**arguments, out=tmp_path / "study")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_agent_that_cannot_be_scored_is_refused_before_any_training(monkeypatch):
+    monkeypatch.setattr(training_jobs, "train", lambda options: pytest.fail("it trained"))
+    with pytest.raises(PandaSpinError, match="plays at random"):
+        study_algorithms(tasks=["pocket-small-v0"], agents=["search@2"], workers=1)
 
 
 OWN = """

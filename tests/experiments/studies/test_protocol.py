@@ -7,7 +7,7 @@ from pandaspin_experiments.cli import main
 from pandaspin_experiments.studies import Tuning, study_algorithms, tune
 from pandaspin_experiments.studies.search_space import search_space
 from pandaspin_experiments.studies.suite import TASKS
-from pandaspin_experiments.training import Arena, TrainOptions
+from pandaspin_experiments.training import Arena, TrainOptions, train
 from pandaspin_experiments.training.algorithm import split_call
 from pandaspin_experiments.training.tuned import TRIALS
 from support.training import blank_curve  # noqa: F401
@@ -134,6 +134,12 @@ def test_a_mistake_in_tuning_is_refused_before_any_work(arguments, message, tmp_
     with pytest.raises(SettingError, match=message):
         tune(**arguments, out=tmp_path / "out")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.filterwarnings("error::pandaspin_agents.EditionWarning")
+def test_a_run_does_not_warn_that_its_yardstick_knows_other_cards(tmp_path):
+    how = {"task": "pocket-small-v0", "samples": 32, "evaluate": ("ppo",), "eval_deals": 2}
+    assert train(TrainOptions(algo=f"dmc({SMALL})", out=tmp_path, quiet=True, **how)).exists()
 
 
 def updates(algo, task, samples):

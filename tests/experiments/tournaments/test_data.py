@@ -60,6 +60,34 @@ def test_an_unfinished_round_has_no_row_and_rounds_come_only_if_asked_for():
     assert plain.to_frame("games").mandate.notna().all()
     with pytest.raises(SettingError, match="rounds=True"):
         plain.to_frame("rounds")
+    with pytest.raises(SettingError, match="did you mean 'games'"):
+        plain.to_frame("game")
+    assert tournament(AGENTS[1:], 2, max_cycles=3, rounds=True, workers=1).to_frame("rounds").empty
+
+
+def test_the_records_are_in_the_order_of_the_games_at_several_tables(tmp_path):
+    quick = {"episode": "round", "records": True, "out": tmp_path, "workers": 1}
+    tournament(AGENTS, 2, **quick)
+    games = tournament(AGENTS, 3, **quick).to_frame("games")
+    records = load_records(tmp_path / "games.jsonl.gz")
+    rows = games[["seed", "agent_0", "agent_1"]].to_numpy().tolist()
+    assert [[record["seed"], *record["agents"]] for record in records] == rows
+
+
+@pytest.mark.parametrize("names", [("0.1", "0.10"), ("=one", "True"), ("NA", "-1")])
+def test_a_name_in_the_games_is_the_agents_own(names):
+    results = tournament(dict(zip(names, AGENTS, strict=False)), 2, episode="round", workers=1)
+    assert set(results.to_frame("games").agent_0) == set(names)
+
+
+def test_saved_results_have_their_own_games_and_no_others(tmp_path):
+    first = tournament(AGENTS[1:], 2, episode="round", rounds=True, workers=1)
+    second = tournament(AGENTS[:2], 2, episode="round", workers=1)
+    for results in (first, second):
+        results.save(tmp_path)
+        assert Tournament.load(tmp_path).to_frame("games").equals(results.to_frame("games"))
+    assert not (tmp_path / "rounds.csv").exists()
+    assert pd.read_csv(tmp_path / "earlier/rounds.csv").equals(first.to_frame("rounds"))
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
@@ -81,5 +109,9 @@ def test_the_payoff_tables_are_each_seats_and_alpharank_takes_them(players):
 
 
 def test_payoffs_that_were_not_played_are_not_made_up():
+    results = tournament(AGENTS, 2, players=3, episode="round", workers=1)
     with pytest.raises(SettingError, match="every_table=True"):
-        tournament(AGENTS, 2, players=3, episode="round", workers=1).payoff_tables()
+        results.payoff_tables()
+    del results.tables["seatings"]
+    with pytest.raises(SettingError, match="earlier version"):
+        results.payoff_tables()

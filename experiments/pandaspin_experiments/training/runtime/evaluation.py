@@ -88,7 +88,6 @@ class Evaluator:
         with blaming(name):
             opponent.reseed(self.seed)
         try:
-            # A yardstick need not know the cards, and the warning would seem to be of the learner.
             with warnings.catch_warnings(action="ignore", category=EditionWarning):
                 return win_rate(agent, opponent, deals, self.seed, **settings)
         except AgentError as error:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from pandaspin_agents import Agent, CheckpointError, Mixture, TrainedAgent, make
+from pandaspin_agents import Agent, CheckpointError, EditionWarning, Mixture, TrainedAgent, make
 from pandaspin_agents.adapters.sources import is_library
 from pandaspin_agents.neural.checkpoints import Checkpoint
 from pandaspin_agents.neural.move_network import MoveNetwork
@@ -73,7 +73,9 @@ class Monitor:
             options.game_settings(),
         )
         self._edition, entries = settings["edition"], dict.fromkeys(options.evaluate)
-        opponents = [self._inputs.agent(entry, self._edition) for entry in entries]
+        # A yardstick need not know the cards, and the warning would seem to be of the learner.
+        with warnings.catch_warnings(action="ignore", category=EditionWarning):
+            opponents = [self._inputs.agent(entry, self._edition) for entry in entries]
         self._evaluator = Evaluator(options, settings, opponents)
 
     def begin(self, now: Annealing, attached: Attached, device: object) -> None:
