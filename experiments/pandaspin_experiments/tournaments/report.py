@@ -4,6 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from math import factorial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -16,7 +17,8 @@ from pandaspin_env.extras import require
 from pandaspin_env.typing import Array, FilePath
 
 from .. import storage
-from ..reporting.csv_files import as_cell, as_csv
+from ..jobs.runner import RESULTS
+from ..reporting.csv_files import as_cell
 from ..reporting.estimates import Estimate
 from ..reporting.reports import Report, Row, Section
 
@@ -25,7 +27,10 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 DETAILS = ("games", "rounds")  # tables that are too long for results.json
-Details = Mapping[str, Callable[[], list[Row]] | Path]
+RECORDS = "games.jsonl.gz"
+DETAIL_FILES = (*(f"{name}.csv" for name in DETAILS), RECORDS)
+Details = Mapping[str, Callable[[], bytes]]
+"""What gives the content of some of those files."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,13 +51,14 @@ class Tournament(Report):
     @classmethod
     def load(cls, path: FilePath) -> Self:
         """Read a `results.json`, or the folder that holds one. A folder also has the games."""
-        files = {name: Path(path, f"{name}.csv").absolute() for name in DETAILS}
-        return replace(super().load(path), _details={n: f for n, f in files.items() if f.is_file()})
+        return replace(super().load(path), _details=_details_in(Path(path)))
 
     def save(self, folder: FilePath) -> None:
-        """As the other reports, and the games and rounds that it has."""
-        super().save(folder)
-        save_details(Path(folder), self._details)
+        """As the other reports, and the games, rounds and records that it has."""
+        out, text = Path(folder), storage.json_text(self.as_data()).encode()
+        already = (out / RESULTS).is_file() and (out / RESULTS).read_bytes() == text
+        super().save(out)
+        save_details(out, {**(_details_in(out) if already else {}), **self._details})
 
     def to_frame(self, table: str | None = None) -> "pandas.DataFrame":
         """One of `tables`, or "games" or "rounds", as a pandas data frame."""
@@ -60,7 +66,7 @@ class Tournament(Report):
             raise SettingError(unknown("table", table, [*self.tables, *DETAILS]))
         if table not in DETAILS:
             return super().to_frame(table)
-        if table not in self._details:
+        if f"{table}.csv" not in self._details:
             raise SettingError(
                 f"these results have no {table}: load the tournament's folder, which has its "
                 "rounds if it was played with rounds=True"
@@ -68,7 +74,7 @@ class Tournament(Report):
         require("frames", "pandas")
         import pandas
 
-        if not (content := _content(self._details[table])):
+        if not (content := self._details[f"{table}.csv"]()):
             return pandas.DataFrame()
         # A name stays as it is, though it looks like a number or a formula.
         names = {as_cell(name): name for name in self.agents}
@@ -209,15 +215,14 @@ class Tournament(Report):
 
 def save_details(out: Path, details: Details) -> None:
     """No games of another tournament are left beside these results."""
-    for name in DETAILS:
-        content = _content(details[name]) if name in details else b""
-        storage.write_growing(out / f"{name}.csv", content)
+    for name in DETAIL_FILES:
+        storage.write_growing(out / name, details.get(name, bytes)())
 
 
-def _content(source: Callable[[], list[Row]] | Path) -> bytes:
-    if isinstance(source, Path):
-        return source.read_bytes()
-    return as_csv(rows).encode(errors="backslashreplace") if (rows := source()) else b""
+def _details_in(folder: Path) -> Details:
+    """They are read now, as a later tournament may replace them."""
+    files = filter(Path.is_file, (folder / name for name in DETAIL_FILES))
+    return {file.name: partial(bytes, file.read_bytes()) for file in files}
 
 
 def milliseconds(value: float | None) -> str:

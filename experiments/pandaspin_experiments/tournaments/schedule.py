@@ -15,8 +15,8 @@ from ..jobs.runner import Job, JobRunner, job_seeds, parts
 from ..reporting.provenance import as_data, checked
 from .entrants import Entrant, enter_all, opaque_names
 from .matches import deal_seeds
-from .report import Tournament
-from .scorebook import FEWEST_DEALS, RECORDS, Scorebook
+from .report import RECORDS, Tournament
+from .scorebook import FEWEST_DEALS, Scorebook
 from .tables import play_table, seating, tables_of
 
 MOST_DEALS = 1_000_000

@@ -11,15 +11,14 @@ import numpy as np
 
 from pandaspin_env.typing import Array
 
-from .. import storage
+from ..reporting.csv_files import as_csv
 from ..reporting.provenance import versions
 from ..reporting.reports import Row
 from .matches import NOBODY
-from .report import Details, Tournament, save_details
+from .report import RECORDS, Details, Tournament, save_details
 from .standings import Outcomes
 
 FEWEST_DEALS = 2  # an interval needs two
-RECORDS = "games.jsonl.gz"
 Place = tuple[int, int, int]
 """A game's deal, table and turn of the table."""
 
@@ -70,10 +69,6 @@ class Scorebook:
             report.save(out)
         else:
             save_details(out, self._details)
-        # In the order of games.csv. gzip files may simply be joined.
-        storage.write_growing(
-            out / RECORDS, b"".join(part for _, part in sorted(self._records.items()))
-        )
         return report
 
     def report(self) -> Tournament | None:
@@ -112,7 +107,12 @@ class Scorebook:
 
     @property
     def _details(self) -> Details:
-        return {"games": self._games} | ({"rounds": self._round_rows} if self._rounds else {})
+        files = {"games.csv": lambda: _csv(self._games())}
+        if self._rounds:
+            files["rounds.csv"] = lambda: _csv(self._round_rows())
+        if self._records:  # in the order of games.csv. gzip files may simply be joined.
+            files[RECORDS] = lambda: b"".join(part for _, part in sorted(self._records.items()))
+        return files
 
     def _games(self) -> list[Row]:
         rows = []
@@ -135,3 +135,7 @@ class Scorebook:
                 row = {"deal": deal, "seed": int(self._seeds[deal]), "table": table, "turn": turn}
                 names = {f"agent_{seat}": self._names[agent] for seat, agent in enumerate(seated)}
                 yield (deal, table, turn), row | names
+
+
+def _csv(rows: list[Row]) -> bytes:
+    return as_csv(rows).encode(errors="backslashreplace") if rows else b""

@@ -90,6 +90,22 @@ def test_saved_results_have_their_own_games_and_no_others(tmp_path):
     assert pd.read_csv(tmp_path / "earlier/rounds.csv").equals(first.to_frame("rounds"))
 
 
+def test_games_and_records_stay_with_their_own_results(tmp_path):
+    def details():
+        return [(tmp_path / name).read_bytes() for name in ("games.csv", "games.jsonl.gz")]
+
+    tournament(AGENTS[1:], 2, episode="round", records=True, out=tmp_path, workers=1)
+    first, before = Tournament.load(tmp_path), details()
+    Tournament.load(tmp_path / "results.json").save(tmp_path)  # which has no games
+    assert details() == before
+    assert not (tmp_path / "earlier").exists()
+    tournament(AGENTS[:2], 2, episode="round", workers=1).save(tmp_path)
+    assert not (tmp_path / "games.jsonl.gz").exists()
+    assert (tmp_path / "earlier/games.jsonl.gz").read_bytes() == before[1]
+    first.save(tmp_path)
+    assert details() == before
+
+
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_the_payoff_tables_are_each_seats_and_alpharank_takes_them(players):
     quick = {"players": players, "episode": "round", "workers": 1}
