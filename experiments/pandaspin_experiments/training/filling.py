@@ -88,7 +88,7 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
         raise SettingError(f"@defaults: {unknown('option', name, [*PLAIN, *SPECIFIC])}")
     unread = SPECIFIC.keys() - own.keys() | (set() if "entropy" in own else {"last_entropy"})
     for name in sorted(unread & given.keys()):
-        if given[name] and (name, given[name]) != ("network", "moves"):
+        if not asks_nothing(name, given[name]):
             raise SettingError(f"{options.algo_name} does not use {name}, so leave it out")
 
     values = PLAIN | SPECIFIC | own
@@ -119,6 +119,11 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     )
     filled.check_training()
     return filled
+
+
+def asks_nothing(name: str, value: Any) -> bool:
+    """Whether an algorithm that does not read this option does as it says all the same."""
+    return not value or (name, value) == ("network", "moves")
 
 
 def _shrunk(values: dict[str, Any], samples: int | None) -> dict[str, Any]:

@@ -240,6 +240,21 @@ def test_options_given_as_numpy_numbers_resume_from_the_command(tmp_path):
     assert state(tmp_path)["samples"] == 384
 
 
+@pytest.mark.parametrize(
+    ("algo", "name", "idle", "other"),
+    [("move-ppo", "network", "moves", "actions"), ("dmc", "entropy", 0, 0.1)],
+)
+def test_a_run_resumes_with_an_option_that_its_algorithm_never_read(
+    algo, name, idle, other, tmp_path
+):
+    options = tiny(tmp_path, algo=algo, **{name: idle})
+    train(options)
+    train(replace(options, resume=True, samples=384))
+    assert state(tmp_path)["samples"] == 384
+    with pytest.raises(SettingError, match=f"begun with {name}"):
+        train(replace(options, resume=True, **{name: other}))
+
+
 def test_a_disk_that_fills_under_tensorboard_gives_one_line(tmp_path, monkeypatch, capsys):
     opened, left = Path.open, iter(range(4))
 

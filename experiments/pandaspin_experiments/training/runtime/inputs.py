@@ -17,7 +17,7 @@ from pandaspin_env.formats.arguments import as_edition
 
 from ...options import named_agent
 from ..algorithm import Algorithm
-from ..filling import PLAIN, SPECIFIC, algo_for, fill, with_brackets
+from ..filling import PLAIN, SPECIFIC, algo_for, asks_nothing, fill, with_brackets
 from ..options import TrainOptions, Unnamed, as_text
 from .folder import Folder, State
 
@@ -75,7 +75,12 @@ class Inputs:
         if not recorded:
             return fill(options, algorithm, self.start), algorithm
         options = with_brackets(options, algorithm)
-        left_out = [name for name, value in vars(options).items() if value is None]
+        unread = {name for name, value in recorded.items() if value is None}
+        left_out = [
+            name
+            for name, value in vars(options).items()
+            if value is None or (name in unread and asks_nothing(name, value))
+        ]
         kept = {name: recorded.get(name) for name in left_out if name in KEPT}
         own = algorithm.own_values({**recorded.get("algo_options", {}), **options.algo_options})
         opponents = options.opponents or tuple(recorded["opponents"])
