@@ -11,7 +11,6 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.callbacks import ConvertCallback
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from pandaspin_agents import CheckpointError, make
@@ -22,7 +21,8 @@ from pandaspin_env import Edition, Game, load_records
 from pandaspin_env.constants import OBSERVATION_SIZE, VALUE_NAMES
 from pandaspin_env.envs.sb3 import PandaSpinVecEnv
 from pandaspin_env.formats.names import CARD_NAMES
-from pandaspin_experiments.training import Learner, Samples, TrainOptions, train
+from pandaspin_experiments.training import Arena, Buffer, Learner, Samples, TrainOptions, train
+from pandaspin_experiments.training.algorithm import ALGORITHMS
 from pandaspin_experiments.training.algorithms import dmc
 from pandaspin_experiments.training.run import Run
 from support.networks import some_games
@@ -195,12 +195,18 @@ def test_the_critics_row_for_a_seat_holds_that_seats_cards():
         game.play(agent.choose(game))
 
 
-def test_maskable_ppo_leaves_nothing_of_an_update_to_the_garbage_collector(tmp_path):
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_a_run_leaves_nothing_large_to_the_garbage_collector(algo, tmp_path):
+    def held():
+        return sum(type(each) in (Run, Arena, Buffer, Learner) for each in gc.get_objects())
+
+    train(tiny(tmp_path / "first", algo=algo, samples=1))  # a late import may hold its callers
     gc.collect()
     gc.disable()
     try:
-        train(tiny(tmp_path, algo="maskable-ppo", samples=5 * 128))
-        assert sum(type(each) is ConvertCallback for each in gc.get_objects()) <= 1
+        before = held()
+        train(tiny(tmp_path / "second", algo=algo, samples=5 * 128))
+        assert held() == before
     finally:
         gc.enable()
 

@@ -51,13 +51,13 @@ def train(run: Run, horizon: Literal["round", "game"] = "round") -> None:
         model.set_logger(Logger(None, []))
         policy = model.policy
         run.attach(policy, [policy.optimizer], model.export, files={"model.zip": model.as_zip})
-        # SB3's own new one for each call would hold that call's arrays in a cycle, and leak them.
         callback = ConvertCallback(None)
 
         while run.going():
             set_random_seed(run.draw_seed())
             model.ent_coef, model.num_timesteps = run.now.entropy, run.now.samples
             model.learn(options.games * options.steps, callback, reset_num_timesteps=False)
+            callback.locals.clear()  # they hold the callback, and that cycle would leak the arrays
             logged = model.logger.name_to_value
             run.note(
                 policy_loss=logged["train/policy_gradient_loss"],

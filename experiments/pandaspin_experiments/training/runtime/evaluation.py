@@ -87,7 +87,7 @@ class Evaluator:
         opponent, settings = self.opponents[name], {**self.settings, "players": players}
         with blaming(name):
             opponent.reseed(self.seed)
-        try:
+        try:  # a yardstick need not know the cards
             with warnings.catch_warnings(action="ignore", category=EditionWarning):
                 return win_rate(agent, opponent, deals, self.seed, **settings)
         except AgentError as error:

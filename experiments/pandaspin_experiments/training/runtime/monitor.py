@@ -81,6 +81,8 @@ class Monitor:
     def begin(self, now: Annealing, attached: Attached, device: object) -> None:
         """A new run's folder is made here."""
         self._attached, saved = attached, self._inputs.saved or {}
+        # It leads back to the run. That cycle would keep the buffers while the next run trains.
+        self._cleanup.callback(delattr, self, "_attached")
         self._rows: list[Row] = saved.get("rows", [])
         self._due = saved.get("due", False) or not self._rows
         for name, measure in attached.measures.items():
