@@ -14,7 +14,7 @@ from ..compiled.features.seat_features import SeatRow, seat_rows
 from ..compiled.features.seat_holdings import SEAT_SIZE, before_the_deal, seat_holdings
 from .architecture import Stored
 from .network import Layer, Ramps, dense, layer_tensors, read_layers, read_ramps
-from .sparse_inputs import SparseInputs
+from .sparse_inputs import shared_inputs
 from .sparse_network import SparseNetwork
 
 
@@ -79,7 +79,7 @@ class HoldingCritic:
 
     @cached_property
     def _own(self) -> SparseNetwork:
-        return SparseNetwork(SparseInputs(self.ramps, SEAT_SIZE), self.own)
+        return SparseNetwork(shared_inputs(self.ramps, SEAT_SIZE), self.own)
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ class ContextCritic:
 
     @cached_property
     def _network(self) -> SparseNetwork:
-        return SparseNetwork(SparseInputs(self.ramps, CONTEXT_SIZE), self.layers)
+        return SparseNetwork(shared_inputs(self.ramps, CONTEXT_SIZE), self.layers)
 
 
 def _jointly(joint: tuple[Layer, ...], own: Array, players: Array, seats: Array) -> Array:

@@ -17,7 +17,7 @@ from ..compiled.layers.sparse import Groups
 from ..policy import tempered
 from .architecture import Stored
 from .network import Layer, Ramps, layer_tensors, read_layers, read_ramps
-from .sparse_inputs import SparseInputs
+from .sparse_inputs import shared_inputs
 from .sparse_network import SparseNetwork
 
 ROW_SIZE = MOVE_SIZE + Rating.nbytes + Tactics.nbytes
@@ -123,6 +123,6 @@ class MoveNetwork:
     @cached_property
     def _parts(self) -> tuple[SparseNetwork, SparseNetwork]:
         return (
-            SparseNetwork(SparseInputs(self.context_ramps, CONTEXT_SIZE), self.context),
-            SparseNetwork(SparseInputs(self.move_ramps, ROW_SIZE), self.move),
+            SparseNetwork(shared_inputs(self.context_ramps, CONTEXT_SIZE), self.context),
+            SparseNetwork(shared_inputs(self.move_ramps, ROW_SIZE), self.move),
         )

@@ -1,5 +1,7 @@
 """The ramps of int8 rows, as the few terms that are not zero."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -59,3 +61,13 @@ class SparseInputs:
         vectors, columns, shares = np.array(entries).T
         places, shape = (vectors.astype(int), columns.astype(int)), (len(mixes), len(ramps.index))
         self.mixes = csr_array((shares.astype(np.float32), places), shape)
+
+
+def shared_inputs(ramps: Ramps, fields: int) -> SparseInputs:
+    """They are slow to make, and a population's members all have the same."""
+    return _inputs_of(tuple((part.tobytes(), part.dtype.str) for part in ramps), fields)
+
+
+@lru_cache(16)
+def _inputs_of(parts: tuple[tuple[bytes, str], ...], fields: int) -> SparseInputs:
+    return SparseInputs(Ramps(*(np.frombuffer(*part) for part in parts)), fields)
