@@ -32,7 +32,7 @@ class Algorithms(RunOptions, EditionOption):
     baselines: bool = True
     """Show the shipped rows, where a task has them for these cards."""
     device: str = "auto"
-    """The torch device to train on. By default a GPU, if there is one."""
+    """The torch device to train on, as for pandaspin train."""
 
 
 @dataclass(frozen=True, kw_only=True)

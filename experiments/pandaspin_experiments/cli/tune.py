@@ -30,7 +30,7 @@ class TuneOptions(RunOptions):
     edition: Path | None = None
     """An edition's file, to play the task with other cards."""
     device: str = "auto"
-    """The torch device to train on. By default a GPU, if there is one."""
+    """The torch device to train on, as for pandaspin train."""
 
 
 def main(argv: Sequence[str]) -> None:

@@ -60,7 +60,7 @@ def study_algorithms(
         temperature: As for `compare`, as are `baselines` and `edition`.
         out: A folder for the results and the runs. It also keeps finished jobs.
         workers: As for `tournament`, as are `scheduler`, `progress` and `fresh`.
-        device: The torch device to train on. By default a GPU, if there is one.
+        device: The torch device to train on, as for `train`.
 
     Returns:
         A comparison for each task.

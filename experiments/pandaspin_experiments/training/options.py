@@ -171,7 +171,8 @@ class TrainOptions(GameOptions):
     keep: bool = False
     """Keep the agent of each evaluation, as agent-SAMPLES.safetensors."""
     device: str = "auto"
-    """A torch device. By default a CUDA GPU if there is one, or else the CPU."""
+    """A torch device. By default a CUDA GPU if there is one, but the CPU for a built-in algorithm
+    on a task, as for the baselines."""
     threads: int | None = None
     """torch's threads. By default, torch's own choice."""
     quiet: bool = False

@@ -23,7 +23,7 @@ from pandaspin_env.game.settings import check_game
 from pandaspin_env.typing import Array
 
 from ..errors import DivergedError, blaming
-from .algorithm import SELF
+from .algorithm import ALGORITHMS, SELF
 from .annealing import Annealing
 from .options import TrainOptions
 from .runtime.devices import choose_device
@@ -71,7 +71,10 @@ class Run:
         options = self.options
         with ExitStack() as stack:
             self._ranks = ranks = stack.enter_context(Ranks())
-            self.device, self.ranks = choose_device(options.device, ranks.count), ranks.count
+            # A GPU draws other numbers, and a built-in algorithm's run on a task is a shipped row.
+            baseline = options.task and options.algo_name in ALGORITHMS and options.device == "auto"
+            self.device = choose_device("cpu" if baseline else options.device, ranks.count)
+            self.ranks = ranks.count
             # The threads decide the order of sums, and a task's run must come out the same.
             if threads := options.threads or (options.task and 1):
                 stack.callback(torch.set_num_threads, torch.get_num_threads())

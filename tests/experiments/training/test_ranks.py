@@ -12,6 +12,7 @@ import torch.distributed as dist
 
 from pandaspin_agents import make
 from pandaspin_env import SettingError
+from pandaspin_experiments.training import Run, TrainOptions
 from pandaspin_experiments.training.runtime import devices
 from pandaspin_experiments.training.runtime.ranks import Ranks
 from support.training import FLAGS
@@ -109,6 +110,15 @@ def test_ranks_may_not_share_a_gpu(gpus, monkeypatch):
     monkeypatch.setenv("LOCAL_WORLD_SIZE", "5")
     with pytest.raises(SettingError, match="5 ranks need a GPU each, and there are 4"):
         devices.choose_device("cuda", ranks=5)
+
+
+def test_a_baselines_run_stays_on_the_cpu_unless_a_gpu_is_named(gpus):
+    def device(**options):
+        with Run(TrainOptions(evaluate=(), **{"task": "two-player-v1"} | options)) as run:
+            return run.device.type
+
+    assert device(algo="mmd") == "cpu"
+    assert device(device="cuda") == device(task=None) == device(algo=lambda run: None) == "cuda"
 
 
 def test_auto_passes_over_apples_gpu(monkeypatch):
