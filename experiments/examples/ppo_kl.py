@@ -27,6 +27,7 @@ from pandaspin_experiments.training import (
     learning_rate=0.004,
     entropy=0.05,
     gae_lambda=0.8,
+    large_table={"gae_lambda": 0.9},  # with less, the seats learn to stall
 )
 @ranges(kl=(0.05, 1.0))
 def train(run: Run, kl: float = 0.2, follow: float = 0.05) -> None:

@@ -29,7 +29,8 @@ PLACE = re.compile(
 REPORTS = Tournament, Exploits, ExactExploits, AlgorithmStudy, MandateStudy, Comparison, Tuning
 KINDS = {report.kind: report for report in REPORTS}
 FOLDERS = {"results": ROOT, "baselines": BASELINES.parent, "trials": TRIALS.parent}
-HEADLINE_TASKS = "pocket-small-v0", "pocket-medium-v0", "pocket-three-v0", "two-player-v1"
+HEADLINE_TASKS = ("pocket-small-v0", "pocket-medium-v0", "pocket-three-v0")
+HEADLINE_TASKS += ("two-player-v1", "four-player-v1")
 NOT_MEASURED = "Not measured.\n"
 PICTURES = {
     "baselines": BASELINES / "pocket-small-v0.json",

@@ -50,7 +50,7 @@ master() {
     local last="--minibatch 8192 --learning-rate 0.002 --gae-lambda 0.75 --cooling 1 --entropy 0.1
         --points 0"
     pandaspin train $all $(resuming "$out/first") --samples "$(sized 17500000)" --seed 1 \
-        --hidden 256 64 64 --minibatch 4096 --learning-rate 0.005 --cooling 0 --lookahead 0
+        --hidden 256 64 64 --minibatch 4096 --learning-rate 0.005 --gae-lambda 0.7 --cooling 0 --lookahead 0
     pandaspin train $all $(resuming "$out/second") --samples "$(sized 16700000)" --seed 2 \
         --start-from "$out/first" $later --cooling 0 --lookahead 0
     pandaspin train $all $(resuming "$out/third") --samples "$(sized 69400000)" --seed 3 \

@@ -10,6 +10,7 @@ from pandaspin_env.errors import shown
 from ..exact import POCKETS
 from ..training import TrainOptions
 from ..training.algorithm import split_call
+from ..training.filling import for_the_table
 
 Range = tuple[Any, Any] | list[Any]
 # For each algorithm that reads them, on a pocket task and on any other.
@@ -22,7 +23,7 @@ DIGITS = 2
 
 
 def search_space(algo: str, task: str) -> dict[str, Range]:
-    """The usual ranges, then those of the trainer's `@ranges`, less what its brackets fix."""
+    """The usual ranges, then those of the trainer's `@ranges`, less what is fixed."""
     small = task in POCKETS
     usual = TrainOptions(algo=algo, exact=small).filled()  # with no task, so nothing tuned
     space: dict[str, Any] = {
@@ -34,7 +35,8 @@ def search_space(algo: str, task: str) -> dict[str, Range]:
         if getattr(usual, name) is not None:
             space[name] = ends
     space |= getattr(usual.algorithm.train, "ranges", {})
-    fixed = split_call(algo)[1]
+    there = TrainOptions(algo=algo, task=task).filled()
+    fixed = split_call(algo)[1] | for_the_table(there, there.algorithm)
     space = {name: each for name, each in space.items() if each is not None and name not in fixed}
     if not space:
         raise SettingError(f"{shown(algo)} leaves nothing to tune: give its trainer @ranges")

@@ -23,6 +23,7 @@ from ..reporting.provenance import versions
 from ..reporting.reports import Row
 from ..tasks import TASKS, play_score, task_named
 from ..training import TrainOptions
+from ..training.filling import for_the_table
 from . import training_jobs
 from .comparison import DEFAULT_TASK, small_game
 from .comparison_report import EXPLOITABILITY
@@ -66,7 +67,7 @@ def tune(
         edition: Other cards to play the task with.
         out: A folder for the results. It also keeps finished jobs.
         workers: As for `tournament`, as are `scheduler`, `progress` and `fresh`.
-        device: The torch device to train on. By default a GPU, if there is one.
+        device: The torch device to train on, as for `train`.
 
     Returns:
         Every trial, and each algorithm's best.
@@ -83,7 +84,7 @@ def tune(
     cards = chosen.edition(edition)
     earlier = None if retry is None else Tuning.load(retry)
     searches = {
-        name: _Retry(earlier, name, trials) if earlier else _Search(name, chosen.name)
+        name: _Retry(earlier, name, chosen.name, trials) if earlier else _Search(name, chosen.name)
         for name in names
     }
     runner, rows = JobRunner(out, workers, scheduler, progress, fresh), list[Row]()
@@ -146,8 +147,12 @@ class _Search:
 
 
 class _Retry:
-    def __init__(self, earlier: Tuning, algo: str, trials: int) -> None:
-        self.best = [row["algo"] for row in earlier.ranked(algo)]
+    def __init__(self, earlier: Tuning, algo: str, task: str, trials: int) -> None:
+        # A trial is too short to show the stall that these settings prevent.
+        usual = TrainOptions(algo=algo, task=task).filled()
+        held = for_the_table(usual, usual.algorithm)
+        held = {name: getattr(usual, name) for name in held}
+        self.best = [with_settings(row["algo"], held) for row in earlier.ranked(algo)]
         if len(self.best) < trials:
             raise SettingError(
                 f"the results to retry have {len(self.best)} trials of {shown(algo)}, not {trials}"

@@ -40,7 +40,8 @@ def defaults(**values: Any) -> Callable[[Trainer], Trainer]:
 
     This also says which of `network`, `critic`, `ratings`, `entropy`, `gae_lambda` and `lookahead`
     it reads: a run that is given one of the others is refused. `small_game` is a dict of its
-    defaults for a pocket task or `exact`, in place of the usual ones there.
+    defaults for a pocket task or `exact`, in place of the usual ones there. `large_table` is one
+    for self-play over moves with four seats or more, and tuning leaves those as they are.
 
     Example:
         >>> @defaults(learning_rate=0.004, network="moves", entropy=0.02)

@@ -51,6 +51,7 @@ SMALL_GAME["last_entropy"] = 0.1
 # Good settings depend on the number of updates far more than on their size. So a short run has
 # smaller ones, and what is tuned on it suits the full budget.
 FULL_BUDGET, MOST_SHRUNK = 2_000_000, 4
+LARGE_TABLE = 4  # seats
 # A trained policy is spoilt by steps of the size that trained it, and only a long run recovers.
 # So the rate is lower, and rises so slowly that a short run never reaches it.
 START_RATE, START_WARMUP = 0.25, 4_000_000
@@ -83,8 +84,8 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     known = {field.name for field in fields(options)}
     given = {name: value for name in known if (value := getattr(options, name)) is not None}
     own = dict(SPECIFIC if algorithm.defaults is None else algorithm.defaults)
-    own_small = own.pop("small_game", {})
-    for name in {*own, *own_small} - {*PLAIN, *SPECIFIC, "opponents"}:
+    own_small, own_large = own.pop("small_game", {}), own.pop("large_table", {})
+    for name in {*own, *own_small, *own_large} - {*PLAIN, *SPECIFIC, "opponents"}:
         raise SettingError(f"@defaults: {unknown('option', name, [*PLAIN, *SPECIFIC])}")
     unread = SPECIFIC.keys() - own.keys() | (set() if "entropy" in own else {"last_entropy"})
     for name in sorted(unread & given.keys()):
@@ -98,12 +99,13 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     if network == "actions":
         values |= PLAIN | {"ratings": False, "points": min(values["points"], ACTIONS_POINTS)}
     task = options.task and options.task.lower()
-    if options.exact or task in POCKETS:
+    if _is_small(options):
         values |= _shrunk(SMALL_GAME, options.sample_limit) | own_small
     elif task:
         values = _shrunk(values, options.sample_limit)
     found = tuned(task, options.algo_name, network) if task else {}
     values |= {name: found[name] for name in found.keys() - algorithm.options.keys()}
+    values |= for_the_table(replace(options, network=network, opponents=opponents), algorithm)
     chosen = {name: found[name] for name in found.keys() & algorithm.options.keys()}
     if SELF not in opponents:
         values["lookahead"] = 0.0
@@ -119,6 +121,17 @@ def fill(options: "TrainOptions", algorithm: Algorithm, start: Checkpoint | None
     )
     filled.check_training()
     return filled
+
+
+def for_the_table(options: "TrainOptions", algorithm: Algorithm) -> dict[str, Any]:
+    """The algorithm's `large_table` defaults, where they apply. They come before tuned ones."""
+    large = (options.mixed or options.players >= LARGE_TABLE) and not _is_small(options)
+    applies = large and SELF in options.opponents and options.network != "actions"
+    return (algorithm.defaults or {}).get("large_table", {}) if applies else {}
+
+
+def _is_small(options: "TrainOptions") -> bool:
+    return options.exact or (options.task or "").lower() in POCKETS
 
 
 def asks_nothing(name: str, value: Any) -> bool:

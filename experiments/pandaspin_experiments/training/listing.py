@@ -2,12 +2,15 @@
 
 import inspect
 import textwrap
+from itertools import starmap
 from typing import Any
 
 from pandaspin_env.extras import MissingExtraError
 
 from .algorithm import ALGORITHMS, Algorithm
 from .filling import PLAIN, SPECIFIC
+
+CASES = {"small_game": "On a small game: ", "large_table": "In self-play with four seats or more: "}
 
 
 def algorithms_help(algo: str) -> str:
@@ -25,9 +28,11 @@ def _entry(name: str) -> str:
     declared = SPECIFIC if algorithm.defaults is None else algorithm.defaults
     values = {key: value for key, value in PLAIN.items() if key not in SPECIFIC} | dict(declared)
     values = {k: v for k, v in values.items() if k != "last_entropy" or "entropy" in values}
-    flags = textwrap.fill(
-        " ".join(_flag(*each) for each in values.items()), 92, break_on_hyphens=False
+    cases = [(words, values.pop(key)) for key, words in CASES.items() if key in values]
+    lines = (
+        words + " ".join(starmap(_flag, each.items())) for words, each in [("", values), *cases]
     )
+    flags = "\n".join(textwrap.fill(line, 92, break_on_hyphens=False) for line in lines)
     about = (inspect.getdoc(algorithm.train) or "").replace("\n\nArgs:", "")
     details = f"{about}\n{flags.replace('=', ' ')}".strip()
     return f"--algo {f'{name}({own})' if own else name}\n{textwrap.indent(details, '    ')}"

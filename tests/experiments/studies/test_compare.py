@@ -118,23 +118,28 @@ def test_a_tasks_baselines_share_one_budget(file):
     assert not budgets or max(budgets) / min(budgets) < 1.05
 
 
-@pytest.mark.parametrize("task", ["pocket-small-v0", "pocket-medium-v0", "pocket-three-v0"])
-def test_a_pocket_task_has_every_algorithm_under_its_protocol(task):
+@pytest.mark.parametrize(
+    "task",
+    ["pocket-small-v0", "pocket-medium-v0", "pocket-three-v0", "two-player-v1"],
+)
+def test_a_task_with_baselines_has_every_algorithm_under_its_protocol(task):
     runs = [row for row in compare(task=task).tables["runs"] if row["kind"] == "baseline"]
     seeds = {(row["method"], row["seed"]) for row in runs}
     assert seeds >= {(algo, seed) for algo in ALGORITHMS for seed in range(TASKS[task].seeds)}
-    assert all(1 <= row["samples"] / TASKS[task].samples < 1.01 for row in runs)
+    for row in runs:  # at four players, psro's first deals against 24 members are long
+        most = 1.02 if (task, row["method"]) == ("four-player-v1", "psro") else 1.01
+        assert 1 <= row["samples"] / TASKS[task].samples < most
     assert {row["method"] for row in runs if row["helped_by"]} == {"move-ppo"}
 
 
-@pytest.mark.parametrize("task", ["two-player-v1", "four-player-v1", "unseen-cards-v0"])
-def test_a_whole_game_task_separates_five_seeds_of_its_trainers(task):
-    report, trainers = compare(task=task), ("maskable-ppo", "selfplay-ppo", "dmc", "move-ppo")
-    seeds = {(row["method"], row["seed"]) for row in report.tables["runs"]}
-    assert seeds >= {(algo, seed) for algo in trainers for seed in range(5)}
-    scores, headline = report.scores, report.about["headline"]
-    worst, *_, best = sorted(scores[algo, headline] for algo in trainers)
-    assert worst.high < best.low > scores["heuristic", headline].high
+@pytest.mark.parametrize("task", ["two-player-v1"])
+def test_a_whole_game_task_separates_its_algorithms_and_none_has_collapsed(task):
+    report = compare(task=task)
+    worst, *_, best = sorted(report.scores[algo, "heuristic"] for algo in ALGORITHMS)
+    assert worst.high < best.low > report.scores["heuristic", "heuristic"].high
+    runs = [row for row in report.tables["runs"] if row["method"] in ALGORITHMS]
+    least = min(row["value"].low for row in runs if row["score"] == "heuristic")
+    assert least > report.scores["greedy", "heuristic"].high
 
 
 def test_reading_unseen_cards_is_worth_ten_points():

@@ -1,10 +1,13 @@
 """A task as a protocol: training on it, its tuned settings, and `tune`."""
 
+from contextlib import suppress
+
 import pytest
 
 from pandaspin_env import Edition, SettingError
 from pandaspin_experiments.cli import main
 from pandaspin_experiments.studies import Tuning, study_algorithms, tune
+from pandaspin_experiments.studies import tuning as tuning_module
 from pandaspin_experiments.studies.search_space import search_space
 from pandaspin_experiments.studies.suite import TASKS
 from pandaspin_experiments.training import Arena, TrainOptions, train
@@ -65,6 +68,29 @@ def test_every_algorithm_had_as_many_trials_and_a_task_takes_the_best(file):
         plain, spelt = (TrainOptions(algo=each, task=task.name).filled() for each in (name, best))
         assert plain == spelt
         assert split_call(best)[1].keys() >= search_space(name, task.name).keys()
+
+
+@pytest.mark.parametrize("algo", ["selfplay-ppo", "move-ppo", "mmd", "rnad"])
+def test_self_play_at_a_large_table_has_the_lambda_that_keeps_it_from_stalling(algo):
+    def chosen(**options):
+        return TrainOptions(algo=algo, **options).filled().gae_lambda
+
+    large = [{"players": 4}, {"players": 5}, {"mixed": True}, {"task": "four-player-v0"}]
+    assert {chosen(**options) for options in large} == {0.9}
+    assert chosen(players=3) == chosen(players=4, opponents=("greedy",)) == 0.7
+    assert chosen(players=4, gae_lambda=0.2) == 0.2
+    assert "gae_lambda" in search_space(algo, "two-player-v1")
+    assert "gae_lambda" not in search_space(algo, "four-player-v1")
+
+
+def test_a_retry_at_a_large_table_keeps_that_lambda(monkeypatch):
+    monkeypatch.setattr(tuning_module, "_trial", lambda *_: {"value": 0.5})
+    earlier, names = TRIALS / "two-player-v1.json", ["mmd", "maskable-ppo"]
+    before, after = Tuning.load(earlier), tune(names, "four-player-v1", 1, retry=earlier, workers=1)
+    mmd, maskable = (split_call(before.best[name])[1] for name in names)
+    assert max(mmd["gae_lambda"], maskable["gae_lambda"]) < 0.9
+    expected = [mmd | {"gae_lambda": 0.9}, maskable]
+    assert [split_call(after.best[name])[1] for name in names] == expected
 
 
 def test_what_is_given_comes_before_what_was_tuned():
@@ -155,3 +181,12 @@ def test_a_trial_makes_as_many_updates_as_a_whole_run(task):
 
 def test_a_trainer_can_keep_its_own_sizes_on_a_small_game():
     assert updates("nfsp", "pocket-small-v0", None) == updates("mmd", "pocket-small-v0", 8_000_000)
+
+
+def test_the_help_gives_those_special_defaults_as_flags_that_exist(capsys):
+    with suppress(SystemExit):
+        main(["train", "--help"])
+    said = capsys.readouterr().out
+    assert "On a small game: --games 1024 --minibatch 2048" in said
+    assert "four seats or more: --gae-lambda 0.9" in said
+    assert "--small-game" not in said

@@ -49,6 +49,7 @@ from .. import (
     learning_rate=6e-3,
     entropy=0.03,
     gae_lambda=0.7,
+    large_table={"gae_lambda": 0.9},  # with less, the seats learn to stall
 )
 @ranges(kl=(0.025, 0.4), magnet=["fixed", "moving"], pull=(0.05, 1.0))
 def train(

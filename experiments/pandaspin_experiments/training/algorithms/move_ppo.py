@@ -50,6 +50,7 @@ LOOKAHEAD_WEIGHT = 0.6  # beside PPO's term, whose noise slows a short run
     cooling=0.8,
     gae_lambda=0.7,
     lookahead=0.5,
+    large_table={"gae_lambda": 0.9},  # with less, the seats learn to stall
 )
 def train(
     run: Run, weight_decay: Weight = 0.15, largest: Share = 0.35, without: tuple[str, ...] = ()

@@ -52,6 +52,7 @@ from .. import (
     epochs=1,
     learning_rate=4e-3,
     gae_lambda=0.7,
+    large_table={"gae_lambda": 0.9},  # with less, the seats learn to stall
 )
 @ranges(eta=(0.005, 0.5), regularisers=(4, 40), threshold=(2.0, 6.0), clip=(3.0, 100.0))
 def train(

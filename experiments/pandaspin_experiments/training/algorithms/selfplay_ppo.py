@@ -21,6 +21,7 @@ from .. import Arena, Learner, Run, Share, collect, defaults, ppo_loss, value_lo
     learning_rate=6e-3,
     entropy=0.03,
     gae_lambda=0.7,
+    large_table={"gae_lambda": 0.9},  # with less, the seats learn to stall
 )
 def train(run: Run, clip: Share = 0.2) -> None:
     """PPO in every seat: IPPO or MAPPO, by its critic.
