@@ -120,7 +120,7 @@ def test_a_tasks_baselines_share_one_budget(file):
 
 @pytest.mark.parametrize(
     "task",
-    ["pocket-small-v0", "pocket-medium-v0", "pocket-three-v0", "two-player-v1"],
+    ["pocket-small-v0", "pocket-medium-v0", "pocket-three-v0", "two-player-v1", "four-player-v1"],
 )
 def test_a_task_with_baselines_has_every_algorithm_under_its_protocol(task):
     runs = [row for row in compare(task=task).tables["runs"] if row["kind"] == "baseline"]
@@ -132,7 +132,7 @@ def test_a_task_with_baselines_has_every_algorithm_under_its_protocol(task):
     assert {row["method"] for row in runs if row["helped_by"]} == {"move-ppo"}
 
 
-@pytest.mark.parametrize("task", ["two-player-v1"])
+@pytest.mark.parametrize("task", ["two-player-v1", "four-player-v1"])
 def test_a_whole_game_task_separates_its_algorithms_and_none_has_collapsed(task):
     report = compare(task=task)
     worst, *_, best = sorted(report.scores[algo, "heuristic"] for algo in ALGORITHMS)
