@@ -30,6 +30,7 @@ from pandaspin_experiments.training.tuned import OVER_ACTIONS, TRIALS, tuned_on
 RUNS = Path("runs/reproduce/baselines")
 REFERENCES = ("greedy", "heuristic", "ppo", "master")
 PROCESSORS = {
+    "AMD EPYC (family 25, model 1)": "AMD EPYC (Zen 3)",
     "AMD EPYC (family 26, model 2)": "AMD EPYC (Zen 5)",
     "Intel(R) Xeon(R) Processor @ 2.60GHz (family 6, model 106)": "Intel Xeon (Ice Lake)",
     "Intel(R) Xeon(R) Processor (family 6, model 167)": "Intel Xeon (2.0 GHz, with AMX)",
