@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+from threadpoolctl import ThreadpoolController
 
 from pandaspin_agents import CheckpointError, EditionWarning, make
 from pandaspin_agents.neural.checkpoints import ARCHITECTURES, SHIPPED, Checkpoint
+from pandaspin_agents.neural.network import dense
 from pandaspin_env import Game
 from support.stacking import edition_with
 
@@ -143,3 +145,18 @@ def test_an_agent_says_once_that_it_learned_another_edition():
         agent.choose(game)
     with warnings.catch_warnings(action="error"):
         agent.choose(game)
+
+
+def test_a_network_multiplies_on_one_thread_and_leaves_the_others_as_they_were():
+    blas, during = ThreadpoolController().select(user_api="blas"), []
+
+    class Watched(np.ndarray):
+        def __matmul__(self, other):
+            during.append(min(pool["num_threads"] for pool in blas.info()))
+            return super().__matmul__(other)
+
+    layers = Checkpoint.load(SHIPPED).policy.layers
+    with blas.limit(limits=2):
+        dense(layers, np.zeros((1, len(layers[0].weight)), np.float32).view(Watched))
+        assert {pool["num_threads"] for pool in blas.info()} == {2}
+    assert during == [1] * len(layers)

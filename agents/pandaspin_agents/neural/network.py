@@ -2,9 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from pandaspin_env import Edition
 from pandaspin_env.constants import ACTIONS, MAX_PLAYERS, OBSERVATION_SIZE, POSITION_SIZE
@@ -14,6 +16,8 @@ from .architecture import Stored
 
 # By role: how much of a position a network may read, and how many outputs it may have.
 SIZES = {"policy": (OBSERVATION_SIZE, {ACTIONS}), "critic": (POSITION_SIZE, {1, MAX_PLAYERS})}
+
+_thread_pools = cache(ThreadpoolController)
 
 
 class Ramps(NamedTuple):
@@ -108,11 +112,13 @@ def read_layers(
 
 def dense(layers: tuple[Layer, ...], signal: Array) -> Array:
     """Through the layers, with a ReLU between each two."""
-    for layer in layers:
-        signal = signal @ layer.weight
-        signal += layer.bias
-        if layer is not layers[-1]:
-            np.maximum(signal, 0, out=signal)
+    # Threads that wait for a busy core make products this small many times slower.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        for layer in layers:
+            signal = signal @ layer.weight
+            signal += layer.bias
+            if layer is not layers[-1]:
+                np.maximum(signal, 0, out=signal)
     return signal
 
 

@@ -7,7 +7,7 @@ from pandaspin_env.formats.arguments import SEEDS, whole
 from pandaspin_env.typing import Array, Bytes, FilePath
 
 from ..neural.rollouts import Rollouts
-from .network_search import MAX_SIMULATIONS, NetworkSearch, one_thread
+from .network_search import MAX_SIMULATIONS, NetworkSearch
 
 CANDIDATES = 5
 MARGIN = 12.0  # an action whose log-probability is this far below the best is not tried
@@ -38,14 +38,13 @@ class ChampionAgent(NetworkSearch):
     ) -> tuple[Array, Array]:
         scores = self.checkpoint.policy.scores(observations, masks, self.edition)
         actions, values = scores.argmax(axis=1), np.full(len(masks), np.nan)
-        with one_thread():
-            for row, own in enumerate(scores):
-                tried = np.argsort(-own, kind="stable")[:CANDIDATES]
-                tried = tried[own[tried] >= own.max() - MARGIN]
-                if len(tried) > 1:
-                    means = self._roll_out(observations[row], masks[row], tried, rng)
-                    best = (means + PRIOR_WEIGHT * own[tried]).argmax()
-                    actions[row], values[row] = tried[best], means[best]
+        for row, own in enumerate(scores):
+            tried = np.argsort(-own, kind="stable")[:CANDIDATES]
+            tried = tried[own[tried] >= own.max() - MARGIN]
+            if len(tried) > 1:
+                means = self._roll_out(observations[row], masks[row], tried, rng)
+                best = (means + PRIOR_WEIGHT * own[tried]).argmax()
+                actions[row], values[row] = tried[best], means[best]
         return actions, values
 
     def _roll_out(

@@ -16,7 +16,7 @@ from ..neural.move_network import MoveNetwork
 from ..neural.trained import MasterAgent
 from .beliefs import shipped_beliefs
 from .move_rollouts import MoveRollouts
-from .network_search import MAX_SIMULATIONS, NetworkSearch, one_thread
+from .network_search import MAX_SIMULATIONS, NetworkSearch
 
 # A move that `master` all but rules out is often the best, so breadth gains more than redeals do.
 CANDIDATES = 12
@@ -54,14 +54,11 @@ class GrandmasterAgent(NetworkSearch, MasterAgent):
             raise wrong_edition(self.edition)
         scores = cast(MoveNetwork, self.checkpoint.policy)(moves)
         actions, values = np.empty(len(masks), np.int64), np.full(len(masks), np.nan)
-        with one_thread():
-            for row, (start, count) in enumerate(zip(moves.starts, moves.counts, strict=True)):
-                tried = start + np.argsort(-scores[start : start + count], kind="stable")
-                tried = tried[scores[tried] >= scores[tried[0]] - MARGIN][:CANDIDATES]
-                seen = observations[row], masks[row]
-                actions[row], values[row] = self._race(
-                    *seen, moves.actions[tried], scores[tried], rng
-                )
+        for row, (start, count) in enumerate(zip(moves.starts, moves.counts, strict=True)):
+            tried = start + np.argsort(-scores[start : start + count], kind="stable")
+            tried = tried[scores[tried] >= scores[tried[0]] - MARGIN][:CANDIDATES]
+            seen = observations[row], masks[row]
+            actions[row], values[row] = self._race(*seen, moves.actions[tried], scores[tried], rng)
         return actions, values
 
     def _race(

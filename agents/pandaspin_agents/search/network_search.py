@@ -2,11 +2,9 @@
 
 import copy
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from pandaspin_env.typing import Array, Bytes
 
@@ -15,13 +13,6 @@ from ..neural.trained import TrainedAgent
 from ..observations import as_rows
 
 MAX_SIMULATIONS = 100_000
-
-_thread_pools = cache(ThreadpoolController)
-
-
-def one_thread() -> Any:
-    """A search's products are small. On a busy machine, BLAS threads make them far slower."""
-    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 class NetworkSearch(TrainedAgent):
