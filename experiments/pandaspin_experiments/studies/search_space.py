@@ -35,8 +35,7 @@ def search_space(algo: str, task: str) -> dict[str, Range]:
         if getattr(usual, name) is not None:
             space[name] = ends
     space |= getattr(usual.algorithm.train, "ranges", {})
-    there = TrainOptions(algo=algo, task=task).filled()
-    fixed = split_call(algo)[1] | for_the_table(there, there.algorithm)
+    fixed = split_call(algo)[1] | held_settings(algo, task)
     space = {name: each for name, each in space.items() if each is not None and name not in fixed}
     if not space:
         raise SettingError(f"{shown(algo)} leaves nothing to tune: give its trainer @ranges")
@@ -45,6 +44,12 @@ def search_space(algo: str, task: str) -> dict[str, Range]:
         for value in each:
             TrainOptions(algo=with_settings(algo, {name: value}), task=task).check()
     return space
+
+
+def held_settings(algo: str, task: str) -> dict[str, Any]:
+    """Those for a large table. A trial is too short to show the stall that they prevent."""
+    usual = TrainOptions(algo=algo, task=task).filled()
+    return {name: getattr(usual, name) for name in for_the_table(usual, usual.algorithm)}
 
 
 def middle(each: Range) -> Any:

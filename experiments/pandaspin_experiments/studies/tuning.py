@@ -23,11 +23,18 @@ from ..reporting.provenance import versions
 from ..reporting.reports import Row
 from ..tasks import TASKS, play_score, task_named
 from ..training import TrainOptions
-from ..training.filling import for_the_table
 from . import training_jobs
 from .comparison import DEFAULT_TASK, small_game
 from .comparison_report import EXPLOITABILITY
-from .search_space import Range, is_whole, middle, rounded, search_space, with_settings
+from .search_space import (
+    Range,
+    held_settings,
+    is_whole,
+    middle,
+    rounded,
+    search_space,
+    with_settings,
+)
 from .tuning_report import Tuning
 
 TRIALS, SHARE_OF_BUDGET = 12, 0.25
@@ -148,10 +155,7 @@ class _Search:
 
 class _Retry:
     def __init__(self, earlier: Tuning, algo: str, task: str, trials: int) -> None:
-        # A trial is too short to show the stall that these settings prevent.
-        usual = TrainOptions(algo=algo, task=task).filled()
-        held = for_the_table(usual, usual.algorithm)
-        held = {name: getattr(usual, name) for name in held}
+        held = held_settings(algo, task)
         self.best = [with_settings(row["algo"], held) for row in earlier.ranked(algo)]
         if len(self.best) < trials:
             raise SettingError(
